@@ -1,0 +1,1 @@
+"""Dogeared's core: it knows no particular tool and no interface."""

@@ -1,0 +1,1 @@
+"""One file or folder per capability. Names that start with _ are not searched for tools."""

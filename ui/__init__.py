@@ -1,0 +1,1 @@
+"""Interfaces: they render events and send commands."""
