@@ -1,0 +1,1 @@
+"""Sources, the passages chosen from them, and the check of citations against them."""

@@ -1,0 +1,90 @@
+"""Words in any script: counting, folding and stemming them."""
+
+import re
+import unicodedata
+
+# Chinese, Japanese and Korean words are about two characters long, and are matched in pairs.
+_PAIRED = "\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+# Thai, Lao, Burmese and Khmer are spelled out with no spaces, and are matched in triples.
+_TRIPLED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3"
+# Python's \w leaves out the vowel signs of Indian scripts.
+_VOWEL_SIGNS = "\u0900-\u0963\u0970-\u0dff"
+LETTER = rf"(?:[^\W\d_{_PAIRED}{_TRIPLED}]|[{_VOWEL_SIGNS}])"
+
+_WORD = re.compile(rf"([{_PAIRED}]+)|([{_TRIPLED}]+)|(\d+(?:[.,]\d+)*|{LETTER}+)")
+_ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u0591-\u05c7\u064b-\u0652\u093c]")
+_ENDING = re.compile(r"(?:ations?|ments?|ings?|ions?|ie[sd]|ers?|e[dsn]|ly|al|[eyao]|(?<!s)s)$")
+
+_COMMON_WORDS = {
+    "en": "a about after all also an and any are as at be because been before being between both "
+    "but by can could did do does during each for from had has have he her him his how i if in "
+    "into is it its many me more most much my no not of on or other our s she should so some such "
+    "t than that the their them then there these they this those to was we were what when where "
+    "which while who whom whose why will with would you your",
+    "de": "als am auch auf aus bei das dass dem den der des die ein eine einem einen einer es fur "
+    "im in ist mit nach nicht sich sie sind und viele vom von wann warum was welche welchem "
+    "welchen welcher welches wer werden wie wird wo wurde wurden zu zum zur",
+    "fr": "a au aux avec ce combien comment d dans de des du elle en est et ete il l la le les ou "
+    "par pas plus pour pourquoi qu quand que quel quelle qui se sont sur un une",
+    "es": "a al como con cual cuando cuantos de del donde el en es fue la las lo los mas para por "
+    "que quien se su sus un una y",
+    "it": "a alla che chi con da dei del della di dove e gli i il in la le nel nella non per quale "
+    "quando si sono un una",
+    "pt": "a ao as com como da das de do dos e em foi mais na nao no o onde os para por qual "
+    "quando que quem se um uma",
+    "nl": "aan dat de een en het hoe in is met naar niet op te van voor waar wat welke werd wie "
+    "wordt zijn",
+    "hi": "और एक कब कहाँ का कि कितना कितनी कितने किया किस किसने की के कैसे को कौन क्या क्यों गया "
+    "था थी थे ने पर में लिए से है हैं",
+}
+COMMON_WORDS = {language: frozenset(text.split()) for language, text in _COMMON_WORDS.items()}
+
+
+def estimate_tokens(text: str) -> int:
+    """Roughly the tokens that a model reads: one for four bytes, which holds across scripts."""
+    return (len(text.encode(errors="replace")) + 3) // 4
+
+
+def fold(text: str) -> str:
+    """The text without differences of case, accent or character width."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return unicodedata.normalize("NFC", bare)
+
+
+def words(text: str) -> list[str]:
+    """The folded words of a text; overlapping pieces where the script has no spaces."""
+    found: list[str] = []
+    for paired, tripled, word in _WORD.findall(fold(text)):
+        if word:
+            found.append(word)
+        else:
+            run, size = (paired, 2) if paired else (tripled, 3)
+            found += [run[i : i + size] for i in range(max(1, len(run) - size + 1))]
+    return found
+
+
+def stem(word: str) -> str:
+    """The beginning that the forms of a word share."""
+    if word[0].isdigit():
+        return word
+    bare = _ENDING.sub("", word)
+    if len(bare) < 4:
+        bare = word.removesuffix("s") if len(word) > 3 else word
+    elif bare[-1] == bare[-2] and len(bare) > 4:
+        bare = bare[:-1]
+    return bare[:7] if bare.isascii() else bare[: max(4, min(7, len(bare) - 2))]
+
+
+def terms(text: str) -> list[str]:
+    """The distinct stems that say what a text is about."""
+    found = words(text)
+    common = max(COMMON_WORDS.values(), key=lambda listed: len(listed.intersection(found)))
+    return list(dict.fromkeys(stem(word) for word in found if word not in common))
+
+
+def is_unspaced(term: str) -> bool:
+    """Whether a term is a piece of a script that does not mark where words end."""
+    match = _WORD.match(term)
+    return bool(match and not match[3])
