@@ -1,0 +1,72 @@
+"""A worker: answers each pickled request on standard input with a line of JSON."""
+
+import faulthandler
+import json
+import os
+import pickle
+import sys
+import threading
+from dataclasses import asdict
+from queue import SimpleQueue
+from typing import Any, BinaryIO
+
+from .document import Unreadable
+from .formats import parse
+
+MAX_MEMORY = 768 * 2**20
+# Parsers seldom hand memory back, so a worker that met a document this large is replaced.
+RETIRE_AFTER_BYTES = 2_000_000
+
+Request = tuple[bytes, str, str, float]
+
+
+def main() -> None:
+    # The pipes move to private descriptors, where a library that prints cannot disturb them.
+    source, sink = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)
+    limit_memory()
+    requests: SimpleQueue[Request] = SimpleQueue()
+    threading.Thread(target=listen, args=(source, requests), daemon=True).start()
+    while True:
+        data, media_type, name, deadline = requests.get()
+        # A parser that holds the GIL keeps `listen` from noticing that the parent has died.
+        # This watchdog needs no GIL.
+        faulthandler.dump_traceback_later(deadline + 1, exit=True)
+        sink.write(json.dumps(answer(data, media_type, name)).encode() + b"\n")
+        sink.flush()
+        faulthandler.cancel_dump_traceback_later()
+
+
+def limit_memory() -> None:
+    if sys.platform == "linux":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if not 0 <= soft <= MAX_MEMORY:
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, hard))
+
+
+def listen(source: BinaryIO, requests: SimpleQueue[Request]) -> None:
+    """Queue requests. The pipe closes when the parent dies, however it dies; then so do we."""
+    try:
+        while True:
+            requests.put(pickle.load(source))
+    finally:
+        os._exit(0)
+
+
+def answer(data: bytes, media_type: str, name: str) -> dict[str, Any]:
+    try:
+        document = parse(data, media_type, name)
+    except Unreadable as error:
+        return {"problem": str(error), "reusable": len(data) < RETIRE_AFTER_BYTES}
+    except MemoryError:
+        return {"problem": "This document needs too much memory to read."}
+    reusable = len(data) + len(document.text) < RETIRE_AFTER_BYTES
+    return {"document": asdict(document), "reusable": reusable}
+
+
+if __name__ == "__main__":
+    main()

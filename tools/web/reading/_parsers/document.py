@@ -1,0 +1,21 @@
+"""What every parser returns or raises."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Document:
+    """Readable text, with blank lines between paragraphs.
+
+    When `pages` is set, every page begins with "\\f[Page N]\\n" and "\\f" appears nowhere else,
+    so `text.count("\\f", 0, offset)` is a page number. `date` is an ISO day.
+    """
+
+    title: str
+    text: str
+    date: str | None = None
+    pages: int | None = None
+
+
+class Unreadable(Exception):
+    """A plain sentence on why there is no text. The parent process raises it as a Problem."""
