@@ -3,20 +3,24 @@
 A text is searched only a few times, so scanning it for each term beats building an inverted index.
 """
 
+import heapq
 import math
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 from agent.evidence.sentences import sentences
 from agent.evidence.words import estimate_tokens, fold, is_unspaced
 
-LONGEST_SENTENCE = 400  # characters
+LONGEST_SENTENCE = 100  # tokens
 # What a term is worth to a sentence from 0, 1, 2, ... sentences away.
 NEARNESS = (1.0, 0.5, 0.35, 0.25)
+ELSEWHERE = 0.15  # and from anywhere else in its document
+# A short text cannot show which words are rare, so it counts as this many sentences longer.
+PADDING = 30
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Passage:
 class Index:
     """The sentences of some documents, numbered in reading order."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], longest: int = LONGEST_SENTENCE) -> None:
         self.texts = texts
         self.spans: list[tuple[int, int]] = []
         self.places: list[tuple[int, int]] = []  # each sentence's document and page (0: unpaged)
@@ -40,8 +44,8 @@ class Index:
         for document, text in enumerate(texts):
             page = previous = 0
             # A character of Chinese or Thai costs several times one of English.
-            longest = LONGEST_SENTENCE * len(text) // max(1, 4 * estimate_tokens(text))
-            for start, end in sentences(text, longest):
+            characters = longest * len(text) // max(1, estimate_tokens(text))
+            for start, end in sentences(text, max(2, characters)):
                 page += text.count("\f", previous, start)
                 previous = end
                 self.spans.append((start, end))
@@ -55,6 +59,16 @@ class Index:
     def __len__(self) -> int:
         return len(self.spans)
 
+    def document(self, i: int) -> int:
+        return self.places[i][0]
+
+    def same_table(self, i: int, following: int) -> bool:
+        """Whether two neighbouring sentences both lie in rows of one Markdown table."""
+        if self.places[i] != self.places[following]:
+            return False
+        between = self.texts[self.document(i)][self.spans[i][1] : self.spans[following][0]]
+        return between == "\n" and self.sentences[i][0] == self.sentences[following][0] == "|"
+
     def holding(self, term: str) -> set[int]:
         """The sentences that have some form of a term."""
         if term not in self._holding:
@@ -67,28 +81,32 @@ class Index:
 
     def weight(self, term: str) -> float:
         """BM25's measure of how rare a term is."""
-        return math.log((len(self) + 1) / (len(self.holding(term)) + 0.5))
+        return math.log((len(self) + PADDING) / (len(self.holding(term)) + 0.5))
 
     def scores(self, terms: Iterable[str]) -> dict[int, float]:
         """For each sentence in reach of a term, the weight of the terms in and around it."""
         scores: dict[int, float] = defaultdict(float)
+        anywhere: dict[int, float] = defaultdict(float)
+        places = self.places
         for term in terms:
             weight, holding = self.weight(term), self.holding(term)
+            for document in {places[i][0] for i in holding}:
+                anywhere[document] += weight * ELSEWHERE
             reached: set[int] = set()
             for distance, worth in enumerate(NEARNESS):
                 ring = {
                     j
                     for i in holding
                     for j in (i - distance, i + distance)
-                    if 0 <= j < len(self.places) and self.places[j][0] == self.places[i][0]
+                    if 0 <= j < len(places) and places[j][0] == places[i][0]
                 }
                 for i in ring - reached:
-                    scores[i] += weight * worth
+                    scores[i] += weight * (worth - ELSEWHERE)
                 reached |= ring
-        return scores
+        return {i: score + anywhere[places[i][0]] for i, score in scores.items()}
 
     def grow(
-        self, centre: int, tokens: int, scores: dict[int, float], taken: Container[int] = ()
+        self, centre: int, tokens: int, scores: Mapping[int, float], taken: Container[int] = ()
     ) -> range:
         """A sentence and as many of its neighbours on the page as fit, the better ones first."""
         first = last = centre
@@ -114,6 +132,11 @@ class Index:
 
     def tokens(self, run: range) -> int:
         return estimate_tokens(self.passage(run).text)
+
+
+def best_first(scores: Mapping[int, float], most: int) -> list[int]:
+    """The sentences with the highest scores; of equals, the earlier."""
+    return heapq.nsmallest(most, scores, key=lambda i: (-scores[i], i))
 
 
 def _pattern(term: str) -> str:

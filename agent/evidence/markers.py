@@ -1,10 +1,14 @@
 """Finding the citation markers in an answer, and the claim that each belongs to."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
-from agent.evidence.sentences import sentences
+from agent.evidence.sentences import Span, plain, sentences
+
+WIDEST_RANGE = 20  # [1-100] is an interval, not a hundred sources
 
 _LABEL = r"(?:(?:sources?|src|refs?|references?|doc|document|cite|citation)[ :.#]{0,2}|[\^#S])?"
 _ITEM = rf"{_LABEL}\d{{1,3}}(?: ?[-–—] ?\d{{1,3}})?"
@@ -16,13 +20,24 @@ _MARKER = re.compile(
     rf"(?:{_DETAIL})? ?(?(double)\]\]|(?(round)\)|(?:\\?\]|[】］])))(?:{_TARGET})?",
     re.IGNORECASE,
 )
-_CODE = re.compile(
-    r"^[ \t>]*(?P<fence>`{3,}|~{3,})[^`\n]*$(?s:.*?)(?:^[ \t>]*(?P=fence)|\Z)"
-    r"|(?<!`)(?P<ticks>`+)(?!`)[^\n]+?(?<!`)(?P=ticks)(?!`)"
+_LITERAL = re.compile(
+    r"(?<!`)(?P<ticks>`{1,5})(?!`)[^\n]{1,2000}?(?<!`)(?P=ticks)(?!`)"
     r"|\$\$(?s:.{1,2000}?)\$\$|\\\(.{1,500}?\\\)|\\\[(?![\d, ]+\\\])(?s:.{1,2000}?)\\\]"
-    r"|(?<![\w$])\$(?![\s\d])[^$\n]{1,200}(?<!\s)\$(?!\d)",
-    re.MULTILINE,
+    r"|(?<![\w$])\$(?![\s\d])[^$\n]{1,200}(?<!\s)\$(?!\d)"
 )
+_VARIABLE = re.compile(
+    r"(?:(?<![\w'’.°/])(?<!\d )[a-z]"  # a[1], but not "5 m[1]"
+    r"|[a-z\d]_[a-z\d]+|\b[a-z]{2,}[A-Z][a-z]\w*|\(\)"  # my_list[1], myList[1], split()[1]
+    r"|\b(?:arr|argv|args|lst|nums|vec|buf|dp|df|xs|foo))\Z"
+)
+_INDEXED = re.compile(r"(?:\[\w{1,3}\])* ?(?:[-+*/=!<>]?=[ \w]|\.\w+\()|(?:\[\d\])*\[(?:0|[i-k])\]")
+_LIST_OF_VALUES = re.compile(r"(?:= ?|\b(?:list|array|vector|interval|range|shape|tuple) )\Z")
+_REFERENCES = re.compile(
+    r"[\s#*_(]*(?:sources?|references?|citations?|footnotes?|bibliography|works cited|quellen?"
+    r"|fuentes?|来源|参考(?:资料|文献)?)(?: used| cited| consulted)?[*_ ]*(?:[:：][*_ ]*|$)",
+    re.IGNORECASE,
+)
+_BULLET = re.compile(r"\s*(?:[-*+•]\s+|\d+[.)]\s+)?[*_]*")
 
 
 @dataclass(frozen=True)
@@ -33,28 +48,155 @@ class Marker:
 
 
 @dataclass(frozen=True)
+class Clause:
+    """The words of a claim up to a group of markers, or after the last group."""
+
+    text: str
+    markers: list[Marker]
+
+
+@dataclass(frozen=True)
 class Claim:
     """A sentence, list item or table row of an answer, as plain text."""
 
     text: str
+    start: int
     end: int
-    markers: list[Marker]
+    clauses: list[Clause]
 
 
 def claims(answer: str) -> list[Claim]:
     """Every claim of an answer, in order, with the markers that cite it."""
-    prose = _CODE.sub(lambda match: "x" * len(match[0]), answer)
-    markers = [Marker(_numbers(m["list"]), *m.span()) for m in _MARKER.finditer(prose)]
-    blank = _MARKER.sub(lambda match: " " * len(match[0]), prose)
-    spans = list(sentences(blank)) or [(0, 0)]
-    found = [Claim(" ".join(blank[a:b].split()), b, []) for a, b in spans]
+    prose = _blank(answer, _code_blocks(answer))
+    visible = _blank(prose, (match.span() for match in _LITERAL.finditer(prose)), "x")
+    markers = list(_markers(visible))
+    listed, labels = _reference_lists(visible, markers)
+    markers = [marker for marker in markers if marker not in listed]
+    prose = _blank(prose, labels)
+    # NUL stands in for a marker, so that it can take the space before it along when it goes.
+    marked = _blank(prose, ((marker.start, marker.end) for marker in markers), "\0")
+
+    spans = [s for s in sentences(marked.replace("\0", " ")) if re.search(r"\w", marked[slice(*s)])]
+    if markers and not spans:
+        spans = [(0, 0)]
+    owned: list[list[Marker]] = [[] for _ in spans]
     for marker in markers:
-        found[max(0, bisect_right(spans, (marker.start, 0)) - 1)].markers.append(marker)
-    return found
+        owned[_owner(marked, spans, marker)].append(marker)
+    return [_claim(marked, span, own) for span, own in zip(spans, owned, strict=True)]
+
+
+def _owner(marked: str, spans: list[Span], marker: Marker) -> int:
+    """A marker belongs to the sentence before it, unless it opens a line that goes on."""
+    after = bisect_left(spans, (marker.start, 0))
+    if after < len(spans) and "\n" not in marked[marker.end : spans[after][0]]:
+        line = marked.rfind("\n", 0, marker.start) + 1
+        if not after or spans[after - 1][1] <= line:
+            return after
+    return max(0, after - 1)
+
+
+def _claim(marked: str, span: Span, markers: list[Marker]) -> Claim:
+    def words(start: int, end: int) -> str:
+        return plain(re.sub(r"(?<!\s)\s*(?:\(\0+\)|\0+(?:[,; ]+\0+)*)", "", marked[start:end]))
+
+    clauses: list[Clause] = []
+    at, end = span
+    for marker in markers:
+        before = words(at, min(end, marker.start))
+        if clauses and not re.search(r"\w", before.removeprefix("and")):
+            clauses[-1].markers.append(marker)
+        else:
+            clauses.append(Clause(before, [marker]))
+        at = max(at, marker.end)
+    clauses.append(Clause(words(at, end), []))
+    return Claim(words(*span), *span, clauses)
+
+
+def _markers(text: str) -> Iterator[Marker]:
+    indexing_ends = -1
+    for match in _MARKER.finditer(text):
+        start, end = match.span()
+        numbers = _numbers(match["list"])
+        before = max(0, start - 40), start
+        bare = re.fullmatch(r"\[[\d, -]+\]", match[0])
+        attached = start > 0 and text[start - 1].isalnum()
+        if not numbers or (
+            bare
+            and (
+                0 in numbers
+                or start == indexing_ends
+                or _VARIABLE.search(text, *before)
+                or (attached and _INDEXED.match(text, end))
+                or (len(numbers) > 1 and _LIST_OF_VALUES.search(text, *before))
+            )
+        ):
+            indexing_ends = end
+        else:
+            yield Marker(numbers, start, end)
 
 
 def _numbers(listed: str) -> tuple[int, ...]:
     numbers: list[int] = []
     for first, last in re.findall(r"(\d+)(?: ?[-–—] ?(\d+))?", listed):
-        numbers += range(int(first), int(last or first) + 1)
+        run = range(int(first), int(last or first) + 1)
+        if not 0 < len(run) <= WIDEST_RANGE:
+            return ()
+        numbers += run
     return tuple(dict.fromkeys(numbers))
+
+
+def _reference_lists(text: str, markers: list[Marker]) -> tuple[set[Marker], list[Span]]:
+    """The markers that only list sources, and the text that goes with them."""
+    listed: set[Marker] = set()
+    spans: list[Span] = []
+    cited: set[int] = set()
+    starts = [marker.start for marker in markers]
+    headed = False
+    for line in re.finditer(r".*\S.*", text):
+        own = markers[bisect_left(starts, line.start()) : bisect_left(starts, line.end())]
+        numbers = {n for marker in own for n in marker.numbers}
+        bullet = _BULLET.match(line[0])
+        opening = line.start() + (bullet.end() if bullet else 0)
+        leads = bool(own) and own[0].start == opening
+        rest = _blank(line[0], ((m.start - line.start(), m.end - line.start()) for m in own))
+        label = _REFERENCES.match(rest)
+        if label and not re.search(r"\w", rest[label.end() :].replace("and", "")):
+            headed = True
+            if numbers <= cited:  # otherwise "Source: [1]" cites the sentence before it
+                listed.update(own)
+            spans.append(line.span())
+        elif (
+            (label and (own or "://" in rest))
+            or (headed and (leads or opening > line.start() or "://" in rest))
+            or (leads and "://" in line[0])
+            or (leads and text.startswith(":", own[0].end) and numbers <= cited)
+            or (leads and numbers <= cited and not rest.rstrip().endswith((".", "。")))
+        ):
+            listed.update(own)
+            spans.append(line.span())
+        else:
+            headed = False
+            cited |= numbers
+    return listed, spans
+
+
+def _code_blocks(answer: str) -> list[Span]:
+    if not re.search(r"```|~~~|^(?: {4}|\t)", answer, re.MULTILINE):
+        return []
+    from markdown_it import MarkdownIt
+
+    lines = re.findall(r"[^\r\n]*(?:\r\n?|\n|\Z)", answer)
+    starts = [0, *accumulate(map(len, lines))]
+    return [
+        (starts[token.map[0]], starts[token.map[1]])
+        for token in MarkdownIt().disable("inline").parse(answer)
+        if token.type in ("fence", "code_block") and token.map
+    ]
+
+
+def _blank(text: str, spans: Iterable[Span], filler: str = " ") -> str:
+    """The text with some spans overwritten, so that every offset still holds."""
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = [c if c == "\n" else filler for c in text[start:end]]
+    return "".join(characters)

@@ -2,22 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from agent.evidence.index import Index, Passage
-from agent.evidence.words import terms, words
+from agent.evidence.index import LONGEST_SENTENCE, Index, Passage, best_first
+from agent.evidence.words import is_unspaced, terms, words
 
 __all__ = ["Passage", "Selection", "best_passages"]
 
-LONGEST_PASSAGE = 130  # tokens
+PASSAGE_TOKENS = 110
+CANDIDATES = 100  # sentences considered for each query, besides each document's best
 GOOD_MATCH = 0.6  # of the best score
-WEAK_BELOW = 0.4  # of the weight of a query's terms
-SAME_ABOVE = 0.8  # of a sentence's pairs of words
+SAME_ABOVE = 0.8  # the share of a passage's word pairs that another has too
+# The share of a query's weight that its best sentence must have. It is lower for Chinese or
+# Thai, where many terms straddle two words and match nothing.
+WEAK_BELOW = 0.35
+WEAK_BELOW_UNSPACED = 0.2
 
 _PAGES = re.compile(
-    r"\b(?:pages?|pp?\.|pg\.?)\s*(\d{1,5})(?:\s*(-|–|to|and|,)\s*(\d{1,5}))?\b", re.IGNORECASE
+    r"\b(?:pages?|pp?\.|pg\.?)\s*(\d{1,5}(?:\s*(?:-|–|to|and|,)\s*\d{1,5})*)\b", re.IGNORECASE
 )
 
 
@@ -29,38 +33,90 @@ class Selection:
 
 def best_passages(texts: Sequence[str], queries: Sequence[str], tokens: int) -> Selection:
     """The passages that best match the queries, and together fit in `tokens`."""
-    index = Index(texts)
-    basket = _Basket(index, tokens)
-    size = min(LONGEST_PASSAGE, tokens // max(3, len(queries)))
-    pickers, coverage = [], []
-    for query in dict.fromkeys(queries):
-        asked = terms(query)
-        scores = index.scores(asked)
+    queries = list(dict.fromkeys(queries))
+    size = max(1, min(PASSAGE_TOKENS, tokens // max(3, len(queries))))
+    index = Index(texts, longest=min(LONGEST_SENTENCE, max(size, 20)))
+    basket = _Basket(index, tokens, size)
+    pickers, answered = [], 0
+    for query in queries:
         if named := _named_pages(index, query):
-            pickers.append(_pick_pages(basket, named, scores, size))
-            coverage.append(1.0)
-        elif scores:
-            pickers.append(_pick_matches(basket, scores, size))
-            coverage.append(max(scores.values()) / sum(map(index.weight, asked)))
-    if not pickers:
-        documents = groupby(range(len(index)), key=lambda i: index.places[i][0])
-        pickers = [_pick_in_order(basket, list(numbers)) for _, numbers in documents]
-    while pickers:  # in turns, so that each gets its share
-        pickers = [picker for picker in pickers if next(picker, False)]
-    return Selection(basket.passages(), weak=max(coverage, default=0.0) < WEAK_BELOW)
+            scores = index.scores(terms(_PAGES.sub(" ", query)))
+            pickers.append(basket.pick(sorted(named, key=lambda i: -scores.get(i, 0)), scores))
+            answered += 1
+        elif scores := index.scores(asked := terms(query)):
+            basket.owed += _good_matches(index, scores)
+            pickers.append(basket.pick(basket.fairly(best_first(scores, CANDIDATES)), scores))
+            answered += _covers(index, asked, max(scores.values()))
+    _take_turns(pickers)
+
+    weak = answered < max(1, len(queries) / 2)
+    if weak:  # the words asked for are of little help, so what is left goes to the beginnings
+        documents = groupby(range(len(index)), key=index.document)
+        basket.size = min(size, basket.left // max(1, len(texts)))
+        _take_turns([basket.pick(list(numbers), {}) for _, numbers in documents])
+    return Selection([index.passage(run) for run in basket.runs], weak)
 
 
 class _Basket:
-    """The sentences chosen so far, and the tokens left."""
+    """The runs of sentences chosen so far, and the tokens left."""
 
-    def __init__(self, index: Index, tokens: int) -> None:
+    def __init__(self, index: Index, tokens: int, size: int) -> None:
         self.index = index
         self.left = tokens
+        self.size = size
         self.runs: list[range] = []
-        self.taken: set[int] = set()
+        self.owed: list[int] = []  # the best sentence of each document that matches well
+        self._counts: Counter[int] = Counter()  # passages by document
+        self._taken: set[int] = set()
+        self._seen: list[set[tuple[str, str]]] = []
 
-    def add(self, run: range) -> bool:
-        """Take a run of sentences if it fits, joining it to those that it touches."""
+    def fairly(self, ranked: list[int]) -> Iterator[int]:
+        """A ranking, but with each good document's best before another's third."""
+        yield ranked[0]
+        for centre in ranked[1:]:
+            while self.owed and self._counts[self.index.document(centre)] >= 2:
+                owed = self.owed.pop(0)
+                if not self._counts[self.index.document(owed)]:
+                    yield owed
+            yield centre
+
+    def pick(self, centres: Iterable[int], scores: Mapping[int, float]) -> Iterator[bool]:
+        """Take a passage around each sentence, pausing after each, until a few have not fitted."""
+        misfits = repeats = 0
+        for centre in centres:
+            if centre in self._taken:
+                continue
+            run = self.index.grow(centre, min(self.size, self.left), scores, self._taken)
+            pairs = set(pairwise(["", *words(self.index.passage(run).text)]))
+            if self._repeats(pairs):
+                self._taken.update(run)
+                if (repeats := repeats + 1) == CANDIDATES:
+                    return
+            elif self._add(run):
+                self._counts[self.index.document(centre)] += 1
+                self._seen.append(pairs)
+                self._add_table_header(run)
+                yield True
+            elif not scores or (misfits := misfits + 1) == 3:
+                return
+
+    def _repeats(self, pairs: set[tuple[str, str]]) -> bool:
+        """Two pages from one template that differ in a figure are not the same."""
+        figures = {pair for pair in pairs if pair[1][0].isdigit()}
+        return any(
+            len(pairs & seen) >= SAME_ABOVE * len(pairs) and figures <= seen for seen in self._seen
+        )
+
+    def _add_table_header(self, run: range) -> None:
+        """Rows mean little without the names of their columns."""
+        first = run.start
+        while first and self.index.same_table(first - 1, first):
+            first -= 1
+        if first not in self._taken:
+            self._add(range(first, first + 1))
+
+    def _add(self, run: range) -> bool:
+        """Take a run if it fits, joining it to those that it touches."""
         places = self.index.places
         touching = [
             other
@@ -76,49 +132,40 @@ class _Basket:
         rank = self.runs.index(touching[0]) if touching else len(self.runs)
         self.runs = [other for other in self.runs if other not in touching]
         self.runs.insert(rank, joined)
-        self.taken.update(run)
+        self._taken.update(run)
         self.left -= cost
         return True
 
-    def passages(self) -> list[Passage]:
-        return [self.index.passage(run) for run in self.runs]
+
+def _take_turns(pickers: list[Iterator[bool]]) -> None:
+    while pickers:
+        pickers = [picker for picker in pickers if next(picker, False)]
 
 
-def _pick_matches(basket: _Basket, scores: dict[int, float], size: int) -> Iterator[bool]:
-    index = basket.index
-    ranked = sorted(scores, key=lambda i: (-scores[i], i))[:200]
-    seen: list[set[tuple[str, str]]] = []
-    for centre in ranked:
-        if centre in basket.taken:
-            continue
-        found = words(index.sentences[centre])
-        pairs = set(zip(found, found[1:]))
-        if any(len(pairs & other) > SAME_ABOVE * len(pairs) for other in seen):
-            continue
-        seen.append(pairs)
-        if basket.add(index.grow(centre, min(size, basket.left), scores, basket.taken)):
-            yield True
+def _good_matches(index: Index, scores: Mapping[int, float]) -> list[int]:
+    """The best sentence of each document that comes near the best of all, best first."""
+    bar = GOOD_MATCH * max(scores.values())
+    good = {i: score for i, score in scores.items() if score >= bar}
+    best: dict[int, int] = {}
+    for i in best_first(good, len(good)):
+        best.setdefault(index.document(i), i)
+    return list(best.values())
 
 
-def _pick_pages(
-    basket: _Basket, named: list[int], scores: dict[int, float], size: int
-) -> Iterator[bool]:
-    return _pick_in_order(basket, named)
-
-
-def _pick_in_order(basket: _Basket, numbers: list[int]) -> Iterator[bool]:
-    for i in numbers:
-        if i not in basket.taken:
-            if not basket.add(range(i, i + 1)):
-                return
-            yield True
+def _covers(index: Index, asked: list[str], score: float) -> bool:
+    bars = (WEAK_BELOW_UNSPACED if is_unspaced(term) else WEAK_BELOW for term in asked)
+    return score >= sum(bar * index.weight(term) for bar, term in zip(bars, asked, strict=True))
 
 
 def _named_pages(index: Index, query: str) -> list[int]:
     """The sentences of the pages that a query asks for by number."""
-    pages: set[int] = set()
-    for first, joint, last in _PAGES.findall(query):
-        if joint.lower() in ("-", "–", "to"):
-            pages.update(range(int(first), int(last) + 1))
-        pages.update(int(number) for number in (first, last) if number)
-    return [i for i, (_, page) in enumerate(index.places) if page and page in pages]
+    ranges = [
+        range(int(first), int(last or first) + 1)
+        for listed in _PAGES.findall(query)
+        for first, last in re.findall(r"(\d+)(?:\s*(?:-|–|to)\s*(\d+))?", listed)
+    ]
+    if not ranges:
+        return []
+    return [
+        i for i, (_, page) in enumerate(index.places) if page and any(page in r for r in ranges)
+    ]

@@ -14,6 +14,12 @@ _BREAK = re.compile(
     )""",
     re.VERBOSE,
 )
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:[^\s()]|\([^\s()]*\))*\)")
+_MARKUP = re.compile(
+    r"^(?:(?:#{1,6}|[-*+•>]|\d{1,3}[.)]) )+|^\||\|$|`|\*\*|~~|</?su[pb]>"
+    r"|(?<!\w)[*_]{1,2}(?=[^\s*_])|(?<=[^\s*_])[*_]{1,2}(?!\w)|\\(?=[^\w\s])"
+)
+_ROW = re.compile(r" {0,8}\|")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|[a-z]\.[a-z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Sen|Rep|Rev|Lt|Col|Capt|Nos?|Nr"
     r"|Fig|Vol|vs|pp?|ca?|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|(?m:^)\s*\d\d?)\.\Z"
@@ -29,6 +35,8 @@ def sentences(text: str, longest: int | None = None) -> Iterator[Span]:
     for match in _BREAK.finditer(text):
         stop, end = match.span()
         if match[0] == "." and _ABBREVIATION.search(text, max(0, stop - 6), end):
+            continue
+        if text[stop] not in "\n\f" and _ROW.match(text, start):
             continue
         yield from _pieces(text, start, stop if text[stop] == "\f" else end, longest)
         start = end
@@ -46,3 +54,9 @@ def _pieces(text: str, start: int, end: int, longest: int | None) -> Iterator[Sp
         if piece:
             yield cut - len(piece), cut - len(piece) + len(piece.rstrip())
         start = cut
+
+
+def plain(markdown: str) -> str:
+    """A line as a reader sees it: without bullets, emphasis, link targets or a row's outer bars."""
+    text = _LINK.sub(r"\1", markdown.replace("\0", ""))
+    return " ".join(_MARKUP.sub("", " ".join(text.split())).split())

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 
 # Chinese, Japanese and Korean words are about two characters long, and are matched in pairs.
 _PAIRED = "\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3"
@@ -9,10 +10,11 @@ _PAIRED = "\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 _TRIPLED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3"
 # Python's \w leaves out the vowel signs of Indian scripts.
 _VOWEL_SIGNS = "\u0900-\u0963\u0970-\u0dff"
-LETTER = rf"(?:[^\W\d_{_PAIRED}{_TRIPLED}]|[{_VOWEL_SIGNS}])"
+_LETTER = rf"(?:[^\W\d_{_PAIRED}{_TRIPLED}]|[{_VOWEL_SIGNS}])"
 
-_WORD = re.compile(rf"([{_PAIRED}]+)|([{_TRIPLED}]+)|(\d+(?:[.,]\d+)*|{LETTER}+)")
+_WORD = re.compile(rf"([{_PAIRED}]+)|([{_TRIPLED}]+)|(\d+(?:[.,]\d+)*|{_LETTER}+)")
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u0591-\u05c7\u064b-\u0652\u093c]")
+_THOUSANDS_COMMA = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _ENDING = re.compile(r"(?:ations?|ments?|ings?|ions?|ie[sd]|ers?|e[dsn]|ly|al|[eyao]|(?<!s)s)$")
 
 _COMMON_WORDS = {
@@ -34,6 +36,8 @@ _COMMON_WORDS = {
     "quando que quem se um uma",
     "nl": "aan dat de een en het hoe in is met naar niet op te van voor waar wat welke werd wie "
     "wordt zijn",
+    "id": "adalah apa dalam dan dari dengan di ini itu ke pada tidak untuk yang",
+    "ru": "был была было в где для его за и из к как какои когда кто на не о от по с сколько что это",
     "hi": "और एक कब कहाँ का कि कितना कितनी कितने किया किस किसने की के कैसे को कौन क्या क्यों गया "
     "था थी थे ने पर में लिए से है हैं",
 }
@@ -46,7 +50,8 @@ def estimate_tokens(text: str) -> int:
 
 
 def fold(text: str) -> str:
-    """The text without differences of case, accent or character width."""
+    """The text without differences of case, accent, character width or thousands commas."""
+    text = _THOUSANDS_COMMA.sub("", text)
     if text.isascii():
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
@@ -80,7 +85,7 @@ def stem(word: str) -> str:
 def terms(text: str) -> list[str]:
     """The distinct stems that say what a text is about."""
     found = words(text)
-    common = max(COMMON_WORDS.values(), key=lambda listed: len(listed.intersection(found)))
+    common = COMMON_WORDS[_likeliest(found)]
     return list(dict.fromkeys(stem(word) for word in found if word not in common))
 
 
@@ -88,3 +93,26 @@ def is_unspaced(term: str) -> bool:
     """Whether a term is a piece of a script that does not mark where words end."""
     match = _WORD.match(term)
     return bool(match and not match[3])
+
+
+def language(text: str) -> str | None:
+    """A label that texts in one language share, or None when there is too little to go by."""
+    letters = Counter(filter(str.isalpha, text))
+    scripts: Counter[str] = Counter()
+    for letter, count in letters.items():
+        # By bytes, so that a Latin brand name does not outweigh the Chinese around it.
+        scripts[unicodedata.name(letter, "?").split()[0]] += count * len(letter.encode())
+    if scripts["HIRAGANA"] > scripts["CJK"] / 10:
+        return "ja"
+    if scripts["LATIN"] < scripts.total() / 2:
+        return scripts.most_common(1)[0][0]
+    found = words(text)
+    likeliest = _likeliest(found)
+    if sum(word in COMMON_WORDS[likeliest] for word in found) > len(found) * 0.12:
+        return likeliest
+    accented = sum(count for letter, count in letters.items() if not letter.isascii())
+    return "LATIN" if accented > letters.total() / 50 else None
+
+
+def _likeliest(found: list[str]) -> str:
+    return max(COMMON_WORDS, key=lambda code: len(COMMON_WORDS[code].intersection(found)))

@@ -1,0 +1,238 @@
+"""The numbers and dates in a text, in a form that does not depend on how they are spelled."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+
+from agent.evidence.units import CURRENCY, Unit, convert, unit_at
+from agent.evidence.words import COMMON_WORDS, fold, stem
+
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen"
+)
+_ORDINALS = (
+    "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
+    "thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMERALS = {
+    **{word: n for n, word in enumerate(_SMALL.split())},
+    **{word: n for n, word in enumerate(_ORDINALS.split())},
+    **{word: 20 + 10 * n for n, word in enumerate(_TENS.split())},
+}
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "lakh": 1e5, "crore": 1e7}
+_SCALES |= {"million": 1e6, "billion": 1e9, "trillion": 1e12, "mn": 1e6, "bn": 1e9, "tn": 1e12}
+_SCALES |= {"millionen": 1e6, "milliarden": 1e9, "万": 1e4, "亿": 1e8, "億": 1e8}
+# "5m" may be five metres or five million, so these give a second reading.
+_LETTER_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9, "t": 1e12}
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NAMES = _MONTHS.split()
+
+_MONTH = "|".join(f"{name}|{name[:3]}" for name in _MONTH_NAMES) + "|sept"
+_DAY = r"(?:3[01]|[12]\d|0?[1-9])(?!\d|[.,:]\d\d?\b)"
+_ONES = "|".join(word for word, n in _NUMERALS.items() if 0 < n < 10 and word != "second")
+_SPELLED = rf"(?:{_TENS.replace(' ', '|')})[\s-](?:{_ONES})\b|(?:{'|'.join(_NUMERALS)})\b"
+_SCALE = "|".join(sorted(_SCALES, key=len, reverse=True))
+_FIGURE = re.compile(
+    rf"""(?<![a-z\d])(?:
+        (?P<y>\d{{4}})[-/.年](?P<ym>[01]?\d)[-/.月](?P<yd>[0-3]?\d)(?!\d)
+      | (?P<a>[0-3]?\d)(?P<by>[-/.])(?P<b>[0-3]?\d)(?P=by)(?P<ay>\d{{4}}|(?<=/)\d\d)(?!\d)
+      | (?:(?P<since>{_DAY})\ ?(?:-|–|to|and)\ ?)?
+        (?P<day>{_DAY})(?:st|nd|rd|th|\.)?[\s-](?:of\s)?(?P<month>{_MONTH})\b
+      | (?P<month2>{_MONTH})\.?\s(?:the\s)?(?P<day2>{_DAY})(?:st|nd|rd|th)?
+        (?:\ ?[-–]\ ?(?P<until>{_DAY}))?
+      | (?P<month3>{_MONTH})(?=\.?,?\s(?:of\s)?\d{{4}}\b)
+      | (?P<hour>[012]?\d)(?:[:.](?P<minute>[0-5]\d))?\s?(?P<half>[ap])\.?m\b
+      | (?P<hour2>[012]?\d):(?P<minute2>[0-5]\d)(?!\d)
+      | (?P<spelled>(?:{_SPELLED}|a(?=\s(?:{_SCALE})\b))
+          (?:[\s-](?:{_SCALE})\b(?:\s(?:and\s)?(?:{_SPELLED}))?){{0,4}})
+    )
+    | (?P<digits>\d{{1,3}}(?:[\ \u00a0\u202f'’]\d{{3}}){{1,5}}(?!\d)(?:[.,]\d{{1,9}})?
+                | \d{{1,18}}(?:[.,]\d{{1,18}}){{0,6}}|(?<![\w.])\.\d{{1,9}})
+      (?:st\b|nd\b|rd\b|th\b|[\s-]?(?P<scale>{_SCALE})s?(?![a-z]))?
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_HEDGE = re.compile(
+    r"(?:\b(?:(?P<above>over|above|(?:more|greater) than|at least|exceed\w*)"
+    r"|(?P<below>nearly|almost|under|below|(?:less|fewer) than)"
+    r"|about|around|roughly|approx\w*\.?|some|close to|estimated)\s|[~≈]\s?)\W?\Z",
+    re.IGNORECASE,
+)
+_NOUN = re.compile(r"\+?[ -]([a-z]{3,})\b")
+_RANGE = re.compile(r"\s?(?:[-–—x×]|to|and|or)\s?")
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A number, a year, a time or a day of the year."""
+
+    text: str
+    kind: str  # "year", "date", "time", a dimension such as "length", a counted noun, or ""
+    values: frozenset[float]  # every reading: 1.200 may be 1.2 or 1200; 3 March is 303
+    unit: Unit | None = None
+    leeway: tuple[float, float] = (0, 0)  # how far below and above it a rounded value may lie
+    minor: bool = False  # "one of the", "a second time": as much a word as a number
+
+    def states(self, claimed: "Figure") -> bool:
+        """Whether this figure in a source bears out one in a claim."""
+        if ({self.kind, claimed.kind} & {"date", "time"}) and self.kind != claimed.kind:
+            return False
+        if claimed.unit and self.unit and claimed.unit != self.unit:
+            return False
+        if bool(claimed.unit) != bool(self.unit) and (self.counts or claimed.counts):
+            return False
+        below, above = claimed.leeway if self.kind != "year" else (0, 0)
+        return any(
+            math.isclose(value, wanted, rel_tol=1e-12) or wanted - below <= value <= wanted + above
+            for value in self.values
+            for wanted in claimed.values
+        )
+
+    def converts_to(self, claimed: "Figure") -> bool:
+        """Whether the claimed figure could be this one in another unit."""
+        if not (self.unit and claimed.unit) or self.unit == claimed.unit:
+            return False
+        if self.kind == claimed.kind == "money":  # at a rate that is not known here
+            return self.values != claimed.values
+        return self.kind == claimed.kind and any(
+            math.isclose(convert(value, self.unit, claimed.unit), wanted, rel_tol=0.1)
+            for value in self.values
+            for wanted in claimed.values
+        )
+
+    @property
+    def counts(self) -> bool:
+        """Whether it counts things, as in "20 colours"."""
+        return not self.unit and bool(self.kind) and self.text.endswith("s")
+
+
+def figures(text: str) -> list[Figure]:
+    """The figures of a sentence, in order."""
+    found: list[Figure] = []
+    previous_end = 0
+    for match in _FIGURE.finditer(text):
+        if match["digits"] or match["spelled"]:
+            figure = _number(match)
+            if found and _RANGE.fullmatch(text, previous_end, match.start()):
+                found[-1], figure = _range(found[-1], figure, match)
+            found.append(figure)
+        else:
+            found += _moments(match)
+        previous_end = match.end()
+    return found
+
+
+def _moments(match: re.Match[str]) -> list[Figure]:
+    def figure(kind: str, *values: float) -> Figure:
+        return Figure(match[0], kind, frozenset(values))
+
+    def date(*readings: tuple[int, int]) -> Figure:
+        # A day also bears out its bare month, which has day 0 and any leeway up to the 31st.
+        return figure("date", *(month * 100 + day for month, day in readings))
+
+    if match["y"]:
+        return [date((int(match["ym"]), int(match["yd"]))), figure("year", int(match["y"]))]
+    if match["a"]:
+        a, b, year = int(match["a"]), int(match["b"]), int(match["ay"])
+        years = [year] if year > 99 else [1900 + year, 2000 + year]
+        return [date((a, b), (b, a)), figure("year", *years)]
+    if name := match["month"] or match["month2"] or match["month3"]:
+        month = [known[:3] for known in _MONTH_NAMES].index(fold(name)[:3].replace("ı", "i")) + 1
+        days = filter(None, match.group("since", "day", "day2", "until"))
+        whole_month = replace(date((month, 0)), leeway=(0, 31))
+        return [date((month, int(day))) for day in days] or [whole_month]
+    hour = int(match["hour"] or match["hour2"])
+    minute = int(match["minute"] or match["minute2"] or 0)
+    if match["half"]:
+        hours = [hour % 12 + (12 if match["half"] in "pP" else 0)]
+    else:
+        hours = [hour, hour + 12] if hour < 12 else [hour]
+    return [figure("time", *(hour * 100 + minute for hour in hours))]
+
+
+def _number(match: re.Match[str]) -> Figure:
+    text, (start, end) = match.string, match.span()
+    digits, scale = match["digits"] or "", _SCALES.get(fold(match["scale"] or ""), 1)
+    values = {v * scale for v in _readings(digits)} if digits else {_spelled(match["spelled"])}
+    hedge = _HEDGE.search(text, max(0, start - 20), start)
+
+    unit, kind = None, ""
+    if letter := re.match(r"[kmbt]\b", text[end : end + 2], re.IGNORECASE):
+        scale = _LETTER_SCALES[fold(letter[0])]
+        values |= {value * scale for value in values}
+    if symbol := CURRENCY.search(text, max(0, start - 5), start):
+        (unit, _), start = unit_at(symbol[0], 0), symbol.start()
+        end += bool(letter)
+    elif not (letter and letter[0].isupper()):
+        unit, end = unit_at(text, end)
+    if unit:
+        kind = unit.dimension
+        if kind == "temperature" and re.search(r"(?<!\w)[-−]\Z", text[max(0, start - 2) : start]):
+            values, start = {-value for value in values}, start - 1
+    elif re.fullmatch(r"1[0-9]\d\d|20\d\d", digits) and scale == 1 and not _plural_at(text, end):
+        return Figure(digits, "year", frozenset(values))
+    elif (noun := _NOUN.match(text, end)) and noun[1] not in COMMON_WORDS["en"]:
+        kind, end = stem(noun[1]), noun.end()
+
+    # 1.2 million and 3.14 are rounded by their form; 1,200 only when a word says so.
+    decimals = len(digits.partition(".")[2])
+    rounding = scale / 10**decimals / 2 if digits and (decimals or scale > 100) else 0
+    below = above = rounding if unit or scale > 100 or hedge else 0
+    if hedge and values:
+        size = abs(max(values))
+        below = 0 if hedge["above"] else max(below, size * (0.15 if hedge["below"] else 0.06))
+        above = 0 if hedge["below"] else max(above, size * (0.25 if hedge["above"] else 0.06))
+    minor = not digits and not unit and (max(values) < 3 or match[0].endswith("third"))
+    if not values:  # a version such as 3.11.7, which only has to equal itself
+        values = {float(re.sub(r"\D", "00", digits)[:15])}
+    return Figure(text[start:end], kind, frozenset(values), unit, (below, above), minor)
+
+
+def _plural_at(text: str, at: int) -> bool:
+    noun = _NOUN.match(text, at)
+    return bool(noun and noun[1].endswith("s") and noun[1] not in COMMON_WORDS["en"])
+
+
+def _range(first: Figure, second: Figure, match: re.Match[str]) -> tuple[Figure, Figure]:
+    """The ends of a range share what only one spells out: "10-20 hours", "1990-95"."""
+    if first.kind == "year" and re.fullmatch(r"\d\d", match["digits"] or "") and not second.unit:
+        century = max(first.values) // 100 * 100
+        years = second.values | {century + int(match["digits"])}
+        return first, Figure(match["digits"], "year", years)
+    scale = _SCALES.get(fold(match["scale"] or ""), 1)
+    first = replace(first, values=first.values | {value * scale for value in first.values})
+    if not first.kind and second.kind != "year":
+        first = replace(first, kind=second.kind, unit=second.unit)
+    return first, second
+
+
+def _readings(digits: str) -> set[float]:
+    """What digits may mean, where either mark may be the decimal one."""
+    values = set()
+    for point, comma in (".,", ",."):
+        whole, _, fraction = digits.partition(point)
+        groups = re.split(rf"[{comma}\s'’]", whole)
+        grouped = len(groups) == 1 or (
+            len(groups[-1]) == 3
+            and int(groups[0] or 0)
+            and all(len(g) in (2, 3) for g in groups[1:])
+        )
+        if grouped and (not fraction or fraction.isdecimal()):
+            values.add(float(f"{''.join(groups)}.{fraction or 0}"))
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits):
+        return {max(values)}  # 1,200 is hardly ever 1.2
+    return values
+
+
+def _spelled(spelled: str) -> float:
+    total = group = 0.0
+    for word in re.split(r"[\s-]", fold(spelled)):
+        if word in _NUMERALS:
+            group += _NUMERALS[word]
+        elif word in _SCALES:
+            group = (group or 1) * _SCALES[word]
+            if _SCALES[word] > 100:
+                total, group = total + group, 0
+    return total + group

@@ -1,0 +1,36 @@
+"""Addresses that open a source at a passage."""
+
+from urllib.parse import quote
+
+from agent.evidence.sentences import plain
+
+EDGE_WORDS = 5
+
+
+def link_to(url: str, sentence: str, page: int | None) -> str:
+    """The address with a PDF's page, or with a text fragment that selects the sentence."""
+    if not url.lower().startswith(("http://", "https://")):
+        return ""
+    address, _, fragment = url.partition("#")
+    if page:
+        return f"{address}#page={page}"
+    directive = _row(sentence) if sentence.startswith("|") else _prose(sentence)
+    return f"{address}#{fragment.partition(':~:')[0]}:~:text={directive}" if directive else url
+
+
+def _prose(sentence: str) -> str:
+    # Naming only the ends keeps the address short, and spans what extraction dropped in between.
+    words = plain(sentence).split()
+    if len(words) <= 2 * EDGE_WORDS:
+        return _escape(" ".join(words))
+    return f"{_escape(' '.join(words[:EDGE_WORDS]))},{_escape(' '.join(words[-EDGE_WORDS:]))}"
+
+
+def _row(row: str) -> str:
+    # A term cannot cross from one cell to the next, but the context that follows it can.
+    cells = [_escape(cell) for cell in map(plain, row.split("|")) if cell.strip(":-")]
+    return ",-".join(cells[:2])
+
+
+def _escape(term: str) -> str:
+    return quote(term, safe="", errors="replace").replace("-", "%2D")
