@@ -1,0 +1,157 @@
+"""What public visitors may spend of the host's money. The owner is never capped."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime, time, timedelta
+from hashlib import sha256
+from typing import Literal
+
+from agent.errors import Problem
+from agent.events import Usage
+from agent.models import Request
+from agent.settings import Settings
+from agent.store import Store
+from agent.store.counters import Quota
+from agent.visitor import Visitor
+
+Resource = Literal["turns", "research", "pictures", "actions"]
+
+REPLY_TOKENS = 1_000  # held for each reply while it is written
+_NOUNS = {
+    "turns": "questions",
+    "research": "deep research",
+    "pictures": "pictures",
+    "actions": "uploads and actions",
+    "tokens": "model use",
+}
+
+
+class CapReached(Problem):
+    """Trying again will not help until the caps reset, or the owner lifts a pause."""
+
+
+class Caps:
+    """Days are UTC days. All methods but `meter` block."""
+
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._settings = settings
+        self._store = store
+
+    def spend(self, visitor: Visitor, *resources: Resource) -> None:
+        """Count one of each, or none and raise CapReached."""
+        if not visitor.is_owner:
+            self._check_pause()
+            self._take(visitor, [q for name in resources for q in self._quotas(visitor, name)], 1)
+
+    def refund(self, visitor: Visitor, *resources: Resource) -> None:
+        """For what was counted and then could not begin."""
+        if not visitor.is_owner:
+            quotas = [q._replace(limit=None) for r in resources for q in self._quotas(visitor, r)]
+            self._store.counters.spend(_today(), quotas, -1)
+
+    def left(self, visitor: Visitor, resource: Resource) -> int:
+        return self._store.counters.left(_today(), self._quotas(visitor, resource))
+
+    @asynccontextmanager
+    async def meter(
+        self, visitor: Visitor, request: Request, own_key: bool
+    ) -> AsyncIterator[Usage]:
+        """Hold a model call's likely tokens first, so that calls at once cannot pass the cap.
+
+        Fill in the usage to settle up. A call that fails or is stopped keeps what was held.
+        """
+        usage = Usage()
+        if visitor.is_owner or own_key:
+            yield usage
+            return
+        quota = Quota("tokens", "", self._settings.tokens_per_day)
+        day, held = _today(), request.tokens + REPLY_TOKENS
+
+        def hold() -> None:
+            self._check_pause()
+            self._take(visitor, [quota], held)
+
+        await asyncio.to_thread(hold)
+        yield usage
+        owed = usage.total - held
+        await asyncio.to_thread(self._store.counters.spend, day, [quota._replace(limit=None)], owed)
+
+    def check_message(self, visitor: Visitor, text: str) -> None:
+        settings = self._settings
+        limit = settings.message_chars if visitor.is_owner else settings.visitor_message_chars
+        if len(text) > limit:
+            raise Problem(
+                f"The message has {len(text):,} characters, and the limit is {limit:,}. "
+                "Attach it as a file instead."
+            )
+
+    def upload_mb(self, visitor: Visitor) -> int:
+        return self._settings.upload_mb if visitor.is_owner else self._settings.visitor_upload_mb
+
+    def check_storage(self, visitor: Visitor, more: int) -> None:
+        if visitor.is_owner:
+            return
+        mine, everyone = self._store.visitors.stored_bytes(visitor.id)
+        if mine + more > (limit := self._settings.storage_mb_per_visitor) * 2**20:
+            raise CapReached(f"You are at the storage limit of {limit} MB. Delete a conversation.")
+        if everyone + more > self._settings.storage_mb * 2**20:
+            raise CapReached("This site's storage for visitors is full.")
+
+    def most_running(self, visitor: Visitor) -> tuple[int, int] | None:
+        limits = self._settings.running_per_visitor, self._settings.running_turns
+        return None if visitor.is_owner else limits
+
+    @property
+    def paused(self) -> bool:
+        return self._store.counters.flag("paused") == "yes"
+
+    def pause(self, paused: bool) -> None:
+        self._store.counters.set_flag("paused", "yes" if paused else "no")
+
+    def recent_use(self, days: int) -> dict[str, dict[str, int]]:
+        """Visitors' use by day, oldest first, then by resource."""
+        today = datetime.now(UTC).date()
+        dates = [str(today - timedelta(days=back)) for back in reversed(range(days))]
+        totals = self._store.counters.totals(dates[0])
+        return {day: {name: totals.get((day, name), 0) for name in _NOUNS} for day in dates}
+
+    def _quotas(self, visitor: Visitor, resource: Resource) -> list[Quota]:
+        s = self._settings
+        each, in_all = {
+            "turns": (s.turns_per_visitor, s.turns_per_day),
+            "research": (s.research_per_visitor, s.research_per_day),
+            "pictures": (s.pictures_per_visitor, s.pictures_per_day),
+            "actions": (s.actions_per_address, None),
+        }[resource]
+        # A household or a classroom shares one address.
+        per_address = each if resource == "actions" else each * 10
+        if resource == "turns" and s.turns_per_address is not None:
+            per_address = s.turns_per_address
+        address = "address " + sha256(visitor.address.encode()).hexdigest()[:16]
+        return [
+            Quota(resource, visitor.id, each),
+            Quota(resource, address, per_address),
+            Quota(resource, "", in_all),
+        ]
+
+    def _take(self, visitor: Visitor, quotas: list[Quota], amount: int) -> None:
+        if full := self._store.counters.spend(_today(), quotas, amount):
+            whose = {visitor.id: "your", "": "this site's"}.get(full.subject, "your network's")
+            raise CapReached(
+                f"You have reached {whose} daily limit for {_NOUNS[full.name]}. "
+                f"It resets at {reset_time(visitor)}."
+            )
+
+    def _check_pause(self) -> None:
+        if self.paused:
+            raise CapReached("The owner has paused this site for now.")
+
+
+def reset_time(visitor: Visitor) -> str:
+    midnight = datetime.combine(datetime.now(UTC).date() + timedelta(days=1), time(), UTC)
+    return f"{midnight.astimezone(visitor.now().tzinfo):%H:%M %Z}"
+
+
+def _today() -> str:
+    return str(datetime.now(UTC).date())

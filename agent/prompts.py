@@ -1,0 +1,164 @@
+"""Loads prompts.yaml, and checks at start every template that a turn could reach."""
+
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal, get_type_hints
+
+import jinja2
+import jinja2.meta
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from agent.errors import Problem, explain
+from agent.tool import Tool
+from agent.toolbox import Toolbox
+
+# Each key under `texts`, with the variables that it may use.
+TEXTS = {
+    "system": {"instructions", "guidance"},
+    "situation": {"today", "zone", "standing", "summary", "notes", "unavailable"},
+    "must_answer": set(),
+    "attached": {"question", "names"},
+    "tool_error": {"error"},
+    "not_run": set(),
+    "interrupted": set(),
+    "summarise": {"summary", "messages", "words"},
+    "suggest": {"question", "answer"},
+    "research_plan": {"question", "earlier", "today", "most"},
+    "research_worker": {"question"},
+    "research_gaps": {"question", "findings", "most"},
+    "research_report": set(),
+    "code_system": {"instructions", "functions", "sandbox"},
+    "code_observation": {"output"},
+}
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Assistant(_Section):
+    instructions: str
+    about: str = ""
+    tools: Literal["all"] | list[str] = []
+    examples: list[str] = []
+    # A tool, and its list argument that gets the user's first message before the model asks.
+    head_start: dict[str, str] = {}
+
+
+class Example(_Section):
+    user: str
+    arguments: dict[str, Any] = {}
+
+
+class ToolPrompts(_Section):
+    description: str = ""  # instead of the docstring
+    guidance: str = ""
+    note: str = ""
+    examples: list[Example] = []  # for the json style
+
+
+class _File(_Section):
+    assistants: dict[str, Assistant]
+    tools: dict[str, ToolPrompts] = {}
+    texts: dict[str, str]
+
+
+class Prompts:
+    def __init__(self, path: Path, toolbox: Toolbox) -> None:
+        self._path = path
+        self._jinja = jinja2.Environment(
+            undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        )
+        self._sources: dict[str, str] = {}
+        self._jinja.loader = jinja2.DictLoader(self._sources)
+        self._jinja.auto_reload = False
+        file = self._read()
+        self.assistants, self.tools = file.assistants, file.tools
+
+        if "assistant" not in self.assistants:
+            raise self._problem("assistants.assistant", "is missing; it is the default")
+        for key, variables in TEXTS.items():
+            if key not in file.texts:
+                raise self._problem(f"texts.{key}", "is missing")
+            self._add(f"texts.{key}", file.texts[key], variables)
+        for name, assistant in self.assistants.items():
+            self._add(f"assistants.{name}.instructions", assistant.instructions, ())
+            named = [*assistant.head_start, *([] if assistant.tools == "all" else assistant.tools)]
+            unknown = [tool for tool in named if tool not in toolbox.tools]
+            # The tool may belong to a file or a server that has already been named as broken.
+            if unknown and not toolbox.failures:
+                raise self._problem(f"assistants.{name}", f"names an unknown tool, {unknown[0]}")
+        for tool in toolbox.tools.values():
+            self._add_tool(tool)
+
+    def render(self, key: str, **variables: Any) -> str:
+        return self._render(f"texts.{key}", variables)
+
+    def assistant(self, name: str) -> Assistant:
+        if name not in self.assistants:
+            known = ", ".join(self.assistants)
+            raise Problem(f"There is no assistant called {name}. Choose from: {known}.")
+        return self.assistants[name]
+
+    def instructions(self, assistant: str) -> str:
+        return self._render(f"assistants.{assistant}.instructions", {})
+
+    def guidance(self, tools: Iterable[str]) -> list[str]:
+        """The tools' standing advice, each piece once."""
+        pieces = (self._render(f"tools.{name}.guidance", {}) for name in tools)
+        return [piece for piece in dict.fromkeys(pieces) if piece]
+
+    def describe(self, tool: Tool, state: Mapping[str, Any]) -> tuple[str, str]:
+        """A tool's description and note, as they stand for one visitor now."""
+        description = self._render(f"tools.{tool.name}.description", state) or tool.description
+        return description, self._render(f"tools.{tool.name}.note", state)
+
+    def _read(self) -> _File:
+        try:
+            loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+            return _File.model_validate(yaml.load(self._path.read_bytes(), loader))
+        except OSError as error:
+            raise Problem(f"Cannot read {self._path}: {error.strerror}.") from None
+        except yaml.YAMLError as error:
+            raise Problem(
+                f"{self._path} is not valid YAML: {' '.join(str(error).split())}"
+            ) from None
+        except ValidationError as error:
+            raise Problem(f"In {self._path}, {explain(error)}.") from None
+
+    def _add_tool(self, tool: Tool) -> None:
+        given = self.tools.get(tool.name, ToolPrompts())
+        variables: Collection[str] | None = ()
+        if tool.state:  # its variables are known only if it returns a TypedDict
+            returned = get_type_hints(tool.state).get("return")
+            variables = getattr(returned, "__annotations__", None)
+        description = given.description or (tool.description if tool.state else "")
+        self._add(f"tools.{tool.name}.description", description, variables)
+        self._add(f"tools.{tool.name}.note", given.note or tool.note, variables)
+        self._add(f"tools.{tool.name}.guidance", given.guidance, ())
+
+    def _add(self, key: str, source: str, variables: Collection[str] | None) -> None:
+        if not source:
+            return
+        try:
+            used = jinja2.meta.find_undeclared_variables(self._jinja.parse(source))
+        except jinja2.TemplateSyntaxError as error:
+            raise self._problem(key, f"is not a valid template: {error.message}") from None
+        if variables is not None and (unknown := sorted(used - set(variables))):
+            known = ", ".join(sorted(variables)) or "none"
+            raise self._problem(
+                key, f"uses an unknown variable, {unknown[0]} (it may use: {known})"
+            )
+        self._sources[key] = source
+
+    def _render(self, key: str, variables: Mapping[str, Any]) -> str:
+        if key not in self._sources:
+            return ""
+        try:
+            return self._jinja.get_template(key).render(variables).strip()
+        except jinja2.TemplateError as error:
+            raise self._problem(key, f"cannot be filled in: {error.message}") from None
+
+    def _problem(self, key: str, what: str) -> Problem:
+        return Problem(f"In {self._path}, {key} {what}.")

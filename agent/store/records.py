@@ -1,0 +1,90 @@
+"""A visitor's typed records of one kind."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Generic, TypeVar
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from agent.context import Change
+from agent.store import changes
+from agent.store.database import Database, clean
+from agent.store.schema import records
+
+R = TypeVar("R", bound=BaseModel)
+
+
+class Records(Generic[R]):
+    """If the model has a `search_text()` method, `find` looks for words in what it returns."""
+
+    def __init__(
+        self, database: Database, visitor: str, kind: str, model: type[R], change: Change
+    ) -> None:
+        self._database = database
+        self._visitor = visitor
+        self._kind = kind
+        self._model = model
+        self._change = change
+        self._mine = sa.and_(records.c.visitor == visitor, records.c.kind == kind)
+
+    def get(self, key: str) -> R | None:
+        return self._load(sa.select(records).where(self._mine, records.c.key == key)).get(key)
+
+    def find(
+        self,
+        words: Iterable[str] = (),
+        *,
+        where: Mapping[str, str] | None = None,
+        highest: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> dict[str, R]:
+        """Records by key that hold all the words and field values, by a number field if named."""
+        query = sa.select(records).where(*self._matching(words, where))
+        if highest:
+            query = query.order_by(records.c.value[highest].as_float().desc().nulls_last())
+        return self._load(query.order_by(records.c.key).limit(limit).offset(offset))
+
+    def count(self, words: Iterable[str] = (), *, where: Mapping[str, str] | None = None) -> int:
+        query = sa.select(sa.func.count()).where(*self._matching(words, where))
+        with self._database.read() as connection:
+            return connection.scalar(query) or 0
+
+    def write(self, values: Mapping[str, R | None], label: str = "") -> None:
+        """Store these records, and delete those given as None: all of it or nothing.
+
+        `label` names the change for whoever undoes it: "adding Dune".
+        """
+        if not self._change.open:
+            raise RuntimeError("records are written only during a call of a changes=True tool")
+        rows = {key: None if value is None else _row(value) for key, value in values.items()}
+        if rows:
+            with self._database.write(self._visitor) as connection:
+                changes.apply(
+                    self._database,
+                    connection,
+                    self._visitor,
+                    self._kind,
+                    rows,
+                    self._change.id,
+                    label,
+                )
+                self._change.made = True
+
+    def _matching(self, words: Iterable[str], where: Mapping[str, str] | None) -> list[Any]:
+        return [
+            self._mine,
+            *(records.c.words.contains(clean(word.casefold()), autoescape=True) for word in words),
+            *(records.c.value[name].as_string() == value for name, value in (where or {}).items()),
+        ]
+
+    def _load(self, query: sa.Select[Any]) -> dict[str, R]:
+        with self._database.read() as connection:
+            return {
+                row.key: self._model.model_validate(row.value) for row in connection.execute(query)
+            }
+
+
+def _row(value: BaseModel) -> changes.Row:
+    words = value.search_text() if hasattr(value, "search_text") else ""
+    return [clean(words.casefold()), value.model_dump(mode="json")]

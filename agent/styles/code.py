@@ -1,0 +1,5 @@
+"""Not written yet."""
+
+from agent.styles.native import reply
+
+__all__ = ["reply"]

@@ -1,0 +1,87 @@
+"""The state of one turn: who asked what, and all that has happened since."""
+
+import asyncio
+import math
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from agent import events
+from agent.errors import Problem
+from agent.events import ApprovalAnswered, ApprovalAsked, Event, Listener, Question, Reply, Usage
+from agent.evidence.sources import Sources
+from agent.files import File
+from agent.ids import new_id
+from agent.models import Delta, Model, Request
+from agent.runtime import Instances, Runtime
+from agent.tool import Tool
+from agent.visitor import Preferences, Visitor
+
+APPROVAL_SECONDS = 300
+
+
+@dataclass
+class Turn:
+    """A person's direct call of a tool is a turn too, with no conversation and no model."""
+
+    runtime: Runtime
+    visitor: Visitor
+    tools: dict[str, Tool]  # those that this turn may call
+    question: Question = field(default_factory=lambda: Question(text="", assistant=""))
+    conversation: str | None = None
+    model: Model | None = None
+    parent: "Turn | None" = None  # a sub-agent's
+    preferences: Preferences | None = None  # None: not loaded yet
+
+    earlier: list[list[Event]] = field(default_factory=list)  # the turns since the summary
+    summary: str = ""
+    memory: dict[str, Any] = field(default_factory=dict)  # tools' own, saved with the conversation
+    sources: Sources = field(default_factory=Sources)
+    files: dict[str, File] = field(default_factory=dict)  # already in hand, by id or name
+
+    log: list[Event] = field(default_factory=list)
+    listeners: list[Listener] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    token_budget: float = math.inf  # past this usage, the model must answer
+    scoped: Instances = field(default_factory=Instances)
+    call_ids: set[str] = field(default_factory=set)
+    calls_made: set[str] = field(default_factory=set)  # names and arguments, to notice repeats
+    final_answer: str | None = None  # set by a tool, it ends the turn
+
+    can_ask: bool = False  # someone is there to approve things
+    reads_paths: bool = False  # only for the owner's own calls in the terminal
+    pays_own_way: bool = False  # the visitor brought a key
+    approvals: dict[str, asyncio.Future[bool]] = field(default_factory=dict)
+    save: Callable[[], Awaitable[None]] | None = None
+
+    def emit(self, event: Event) -> None:
+        events.append(self.log, event)
+        for listener in self.listeners:
+            listener(event)
+
+    async def ask(self, request: Request, listen: Callable[[Delta], None] | None = None) -> Reply:
+        """Every model call goes through here, so that each is allowed and counted."""
+        assert self.model is not None
+        async with self.runtime.caps.meter(self.visitor, request, self.pays_own_way) as usage:
+            reply = await self.model.ask(request, listen or (lambda delta: None))
+            usage.input, usage.output = reply.usage.input, reply.usage.output
+        self.usage.input += usage.input
+        self.usage.output += usage.output
+        return reply
+
+    async def approve(self, question: str) -> None:
+        if not self.can_ask:
+            raise Problem(
+                f"This needs the user's approval, and nobody can give it here. {question}"
+            )
+        key, approved = new_id(), False
+        self.approvals[key] = asyncio.get_running_loop().create_future()
+        self.emit(ApprovalAsked(id=key, question=question))
+        try:
+            done, _ = await asyncio.wait([self.approvals[key]], timeout=APPROVAL_SECONDS)
+            approved = bool(done) and self.approvals[key].result()
+        finally:
+            del self.approvals[key]
+            self.emit(ApprovalAnswered(id=key, approved=approved))
+        if not approved:
+            raise Problem("The user did not approve this. Do not try it again.")

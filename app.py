@@ -1,0 +1,39 @@
+"""Dogeared's entry point: reads the command line and wires the core to an interface.
+
+Each command imports what it needs only when it runs, since Gradio alone takes seconds to load.
+"""
+
+import sys
+from argparse import Namespace
+
+from dotenv import load_dotenv
+
+from agent import logs
+from agent.errors import Problem
+from agent.settings import Settings
+from ui import terminal
+
+
+def main() -> None:
+    options = terminal.parse_arguments()
+    load_dotenv(".env")
+    try:
+        settings = Settings()
+        logs.configure(settings.log_level)
+        sys.exit(terminal.run(settings, options) if options.command else serve(settings, options))
+    except Problem as problem:
+        sys.exit(logs.redact(str(problem)))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def serve(settings: Settings, options: Namespace) -> int:
+    from tools._http import fetch_picture
+    from ui.web import server
+
+    server.serve(settings, options, fetch_picture)
+    return 0
+
+
+if __name__ == "__main__":
+    main()

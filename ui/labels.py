@@ -1,0 +1,35 @@
+"""The words that the page, the terminal and exports all use for the same things."""
+
+from collections import Counter
+
+from agent.events import Citation, Done, Event, ToolFinished, ToolStarted, only
+
+STATUS = {"read": "read", "snippet": "snippet only", "failed": "failed"}
+
+
+def verdict(citation: Citation) -> str:
+    if citation.related:
+        return "related passage"
+    return {True: "passage found", False: "not found in this source", None: "not checked"}[
+        citation.found
+    ]
+
+
+def step(started: ToolStarted, finished: ToolFinished | None) -> str:
+    name = started.name.replace("_", " ").capitalize()
+    if finished is None:
+        return name
+    return finished.summary or (name if finished.ok else f"{name} failed")
+
+
+def steps(log: list[Event]) -> str:
+    """One line for a turn's steps: "Searched 3 queries, read 4 pages, 1.2 s"."""
+    finished = {event.id: event for event in only(ToolFinished, log)}
+    top = [event for event in only(ToolStarted, log) if event.parent is None]
+    counts = Counter(step(event, finished.get(event.id)) for event in top)
+    return " · ".join(label if n == 1 else f"{label} ×{n}" for label, n in counts.items())
+
+
+def cost(done: Done) -> str:
+    tokens = f"{done.usage.input:,} tokens in, {done.usage.output:,} out"
+    return f"{done.seconds:.1f} s · {tokens}" if done.usage.total else f"{done.seconds:.1f} s"

@@ -1,0 +1,31 @@
+"""Small things that every command's output needs."""
+
+import re
+import sys
+from itertools import count
+from pathlib import Path
+
+from agent import views
+from agent.runtime import Runtime
+from agent.visitor import OWNER
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def plain(text: str) -> str:
+    """Text from a page or a model must not carry commands to the terminal."""
+    return _CONTROLS.sub("", text)
+
+
+def warn(text: str) -> None:
+    print(plain(text), file=sys.stderr, flush=True)
+
+
+def save_file(runtime: Runtime, view: views.View) -> None:
+    """Put a picture or an export in the working folder, never over another file."""
+    if isinstance(view, views.Image | views.Download):
+        name = Path(Path(view.name).name)
+        numbered = (name.with_stem(f"{name.stem}-{n}") if n > 1 else name for n in count(1))
+        path = next(path for path in numbered if not path.exists())
+        path.write_bytes(runtime.store.files.get(OWNER, view.file).data)
+        warn(f"Saved {path}")
