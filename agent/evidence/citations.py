@@ -1,23 +1,22 @@
 """Checking each citation of an answer against what its source says, with no model."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 
 from agent.events import Citation
+from agent.evidence.details import Detail, details
 from agent.evidence.links import link_to
 from agent.evidence.markers import Claim, Clause, claims
+from agent.evidence.match import Match, Reading
 from agent.evidence.sources import Source
-from agent.evidence.support import Details, Match, Reading
 from agent.evidence.words import language, terms
 
-FOUND_ABOVE = 0.25  # how closely a passage must match a claim
+# How close a passage must come to a claim:
+FOUND_ABOVE = 0.25
 SHARED_ABOVE = 0.15  # when other sources bear part of the claim
 RELATED_ABOVE = 0.5  # when the model did not cite the source itself
 SAME_WORDS_ABOVE = 0.75  # when the languages seem to differ
-
-Verdict = tuple[bool | None, str]  # found, and the reason
-Matcher = Callable[[int, str], Match]
 
 
 def check(
@@ -28,114 +27,113 @@ def check(
     An answer with no marker gets, for each sentence that has one, a passage from the sources
     numbered in `related`.
     """
-    reading = cache(lambda n: Reading(sources[n]))
-    match = cache(lambda n, text: Match(reading(n), text))
+    checker, found = _Checker(sources), claims(answer)
+    if any(clause.markers for claim in found for clause in claim.clauses):
+        return [citation for claim in found for citation in checker.cited(claim)]
+    # Headings, questions, lead-ins and the assistant's remarks about itself claim nothing.
+    stated = [
+        c for c in found if answer[c.start] != "#" and not re.search(r"^I\b|[?？:：]$", c.text)
+    ]
+    return [citation for claim in stated for citation in checker.related(claim, related)]
 
-    def readable(n: int) -> bool:
-        return n in sources and reading(n).has_text
 
-    found = claims(answer)
-    if not any(clause.markers for claim in found for clause in claim.clauses):
-        return list(_related(answer, found, list(filter(readable, related)), match))
+class _Checker:
+    """Reads each source at most once, and only if it is cited."""
 
-    citations = []
-    for claim in found:
-        *cited, tail = claim.clauses
-        everyone = list(filter(readable, _numbers(*cited)))
-        for clause in cited:
-            group = list(filter(readable, _numbers(clause)))
+    def __init__(self, sources: Mapping[int, Source]) -> None:
+        self.sources = sources
+        self.reading = cache(lambda n: Reading(sources[n]))
+        self.match = cache(lambda n, topic: Match(self.reading(n), topic))
+        self.details = cache(lambda n, topic, text: details(self.match(n, topic), text))
+
+    def readable(self, n: int) -> bool:
+        return n in self.sources and self.reading(n).has_text
+
+    def cited(self, claim: Claim) -> Iterator[Citation]:
+        """A source answers for the words before its marker, and with all others for the rest."""
+        *clauses, tail = claim.clauses
+        for clause in clauses:
             topic = f"{clause.text} {tail.text}"
             if len(terms(topic)) < 3:
                 topic = claim.text
-            parts = [(clause.text, group), (tail.text, everyone)]
+            group = self._numbers([clause])
+            parts = [(clause.text, group), (tail.text, self._numbers(clauses))]
             for marker in clause.markers:
                 for n in marker.numbers:
-                    span = marker.start, marker.end
-                    if readable(n):
-                        details = _details(n, topic, parts, match)
-                        verdict = _judge(claim.text, match(n, topic), details, len(group) > 1)
-                        citations.append(_cite(n, claim, span, verdict, match(n, topic), details))
+                    citation = _blank(n, claim, marker.start, marker.end)
+                    if self.readable(n):
+                        own = self._own_details(n, topic, parts)
+                        yield _fill(citation, self.match(n, topic), own, shared=len(group) > 1)
+                    elif n in self.sources:
+                        link = link_to(self.sources[n].url, "", None)
+                        reason = "the source could not be read"
+                        yield citation.model_copy(update={"reason": reason, "link": link})
                     else:
-                        citations.append(_unreadable(n, claim, span, sources.get(n)))
-    return citations
+                        yield citation.model_copy(update={"reason": f"there is no source {n}"})
+
+    def related(self, claim: Claim, numbers: Collection[int]) -> Iterator[Citation]:
+        matches = {n: self.match(n, claim.text) for n in numbers if self.readable(n)}
+        if matches:
+            n, match = max(matches.items(), key=lambda item: item[1].closeness)
+            if len(match.known) >= 2 and match.closeness >= RELATED_ABOVE:
+                citation = _blank(n, claim, claim.end, claim.end, related=True)
+                yield _fill(citation, match, details(match, claim.text), shared=False)
+
+    def _numbers(self, clauses: list[Clause]) -> set[int]:
+        cited = {n for clause in clauses for marker in clause.markers for n in marker.numbers}
+        return set(filter(self.readable, cited))
+
+    def _own_details(self, n: int, topic: str, parts: list[tuple[str, set[int]]]) -> list[Detail]:
+        """A source's details, less the lacking ones that a source cited with it supplies."""
+        own = [(d, text, group) for text, group in parts for d in self.details(n, topic, text)]
+        has_figure = any(detail.found and detail.sentences for detail, _, _ in own)
+
+        def excused(detail: Detail, text: str, group: set[int]) -> bool:
+            # A source that has only a different figure disagrees, whatever the others say.
+            disagrees = detail.found is False and detail.sentences and not has_figure
+            others = (d for other in group - {n} for d in self.details(other, topic, text))
+            return not disagrees and any(d.found and d.text == detail.text for d in others)
+
+        return [d for d, text, group in own if d.found or not excused(d, text, group)]
 
 
-def _numbers(*clauses: Clause) -> list[int]:
-    return list(dict.fromkeys(n for c in clauses for marker in c.markers for n in marker.numbers))
+def _blank(n: int, claim: Claim, start: int, end: int, related: bool = False) -> Citation:
+    return Citation(
+        n=n, claim=claim.text, passage="", found=False, start=start, end=end, related=related
+    )
 
 
-def _details(n: int, topic: str, parts: list[tuple[str, list[int]]], match: Matcher) -> Details:
-    """A source's details, less those that another source cited for the same words supplies."""
-    own = match(n, topic).details(" | ".join(text for text, _ in parts))
-    supplied = {
-        detail
-        for text, numbers in parts
-        for other in numbers
-        if other != n and own.missing + own.converted
-        for detail in match(other, topic).details(text).present
-        # A source that has only a different figure disagrees, whatever the other says.
-        if own.has_figure or detail not in own.contradicted
-    }
-    return own.without(supplied)
+def _fill(citation: Citation, match: Match, own: list[Detail], shared: bool) -> Citation:
+    found, reason = _judge(citation.claim, match, own, shared)
+    # Show the figure that contradicts the claim, or else those that bear it out.
+    telling = [d for d in own if d.found is False and d.sentences] or own
+    sentence, passage = match.passage(i for detail in telling for i in detail.sentences)
+    return citation.model_copy(
+        update={
+            "found": found,
+            "reason": reason,
+            "passage": passage.text,
+            "page": passage.page,
+            "link": link_to(match.reading.source.url, sentence, passage.page),
+        }
+    )
 
 
-def _judge(claim: str, match: Match, details: Details, shared: bool) -> Verdict:
+def _judge(claim: str, match: Match, own: list[Detail], shared: bool) -> tuple[bool | None, str]:
     if not match.terms:
         return None, "the sentence has nothing to look for"
-    languages = {language(claim), match.reading.language}
-    if len(languages - {None}) == 2 and match.closeness() < SAME_WORDS_ABOVE:
+    languages = {language(claim), match.reading.language} - {None}
+    if len(languages) == 2 and match.closeness < SAME_WORDS_ABOVE:
         return None, "the source is in another language"
-    if details.missing:
-        return False, f"the source does not have {details.missing[0]}"
-    if details.converted:
-        return None, f"the source gives {details.converted[0]} in another unit"
-    if match.closeness() < (SHARED_ABOVE if shared or details.has_figure else FOUND_ABOVE):
+    if missing := [detail for detail in own if detail.found is False]:
+        return False, missing[0].reason
+    has_figure = any(detail.sentences for detail in own)
+    if not has_figure and (match.is_chance() or match.has_only_names(claim)):
         return False, "nothing in the source comes close to this"
+    if unclear := [detail for detail in own if detail.found is None]:
+        return None, unclear[0].reason
+    if not has_figure and match.closeness < (SHARED_ABOVE if shared else FOUND_ABOVE):
+        return None, "the source puts it in other words, if at all"
+    if match.may_be_opposite(claim):
+        return None, "the passage may say the opposite"
     return True, ""
-
-
-def _related(
-    answer: str, found: list[Claim], numbers: list[int], match: Matcher
-) -> Iterator[Citation]:
-    for claim in found:
-        # Headings, questions, lead-ins and the assistant's remarks about itself claim nothing.
-        aside = answer[claim.start] == "#" or re.search(r"^I\b|[?？:：]$", claim.text)
-        if aside or not numbers or len(terms(claim.text)) < 2:
-            continue
-        n = max(numbers, key=lambda n: match(n, claim.text).closeness())
-        best = match(n, claim.text)
-        if best.closeness() >= RELATED_ABOVE:
-            details = best.details(claim.text)
-            verdict = _judge(claim.text, best, details, shared=False)
-            citation = _cite(n, claim, (claim.end, claim.end), verdict, best, details)
-            yield citation.model_copy(update={"related": True})
-
-
-def _cite(
-    n: int, claim: Claim, span: tuple[int, int], verdict: Verdict, match: Match, details: Details
-) -> Citation:
-    sentence, passage = match.passage(details)
-    return Citation(
-        n=n,
-        claim=claim.text,
-        start=span[0],
-        end=span[1],
-        found=verdict[0],
-        reason=verdict[1],
-        passage=passage.text,
-        page=passage.page,
-        link=link_to(match.reading.source.url, sentence, passage.page),
-    )
-
-
-def _unreadable(n: int, claim: Claim, span: tuple[int, int], source: Source | None) -> Citation:
-    return Citation(
-        n=n,
-        claim=claim.text,
-        start=span[0],
-        end=span[1],
-        found=False,
-        reason="the source could not be read" if source else f"there is no source {n}",
-        passage="",
-        link=link_to(source.url, "", None) if source else "",
-    )

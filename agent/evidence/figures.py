@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 from agent.evidence.units import CURRENCY, Unit, convert, unit_at
-from agent.evidence.words import COMMON_WORDS, fold, stem
+from agent.evidence.words import fold, terms
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -29,7 +29,8 @@ _LETTER_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9, "t": 1e12}
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NAMES = _MONTHS.split()
 
-_MONTH = "|".join(f"{name}|{name[:3]}" for name in _MONTH_NAMES) + "|sept"
+_MONTH = "|".join(f"{name}|{name[:3]}" for name in _MONTH_NAMES if name != "may")
+_MONTH += "|sept|(?-i:M)ay"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?!\d|[.,:]\d\d?\b)"
 _ONES = "|".join(word for word, n in _NUMERALS.items() if 0 < n < 10 and word != "second")
 _SPELLED = rf"(?:{_TENS.replace(' ', '|')})[\s-](?:{_ONES})\b|(?:{'|'.join(_NUMERALS)})\b"
@@ -42,7 +43,7 @@ _FIGURE = re.compile(
         (?P<day>{_DAY})(?:st|nd|rd|th|\.)?[\s-](?:of\s)?(?P<month>{_MONTH})\b
       | (?P<month2>{_MONTH})\.?\s(?:the\s)?(?P<day2>{_DAY})(?:st|nd|rd|th)?
         (?:\ ?[-–]\ ?(?P<until>{_DAY}))?
-      | (?P<month3>{_MONTH})(?=\.?,?\s(?:of\s)?\d{{4}}\b)
+      | (?-i:(?=[A-Z]))(?P<month3>{_MONTH})\b
       | (?P<hour>[012]?\d)(?:[:.](?P<minute>[0-5]\d))?\s?(?P<half>[ap])\.?m\b
       | (?P<hour2>[012]?\d):(?P<minute2>[0-5]\d)(?!\d)
       | (?P<spelled>(?:{_SPELLED}|a(?=\s(?:{_SCALE})\b))
@@ -60,7 +61,9 @@ _HEDGE = re.compile(
     r"|about|around|roughly|approx\w*\.?|some|close to|estimated)\s|[~≈]\s?)\W?\Z",
     re.IGNORECASE,
 )
-_NOUN = re.compile(r"\+?[ -]([a-z]{3,})\b")
+_BEFORE_MONTH = re.compile(r"\b(?:in|since|until|during|early|late|mid)[ -]\Z", re.IGNORECASE)
+_POINTER = re.compile(r"\b(?:source|passage|document|result|pages?|pp?\.|id) #?\Z", re.IGNORECASE)
+_NOUN = re.compile(r"\+?(?:[ -](?![A-Z])([^\W\d_\u0e00-\u9fff]{3,})| ?([\u4e00-\u9fff]))")
 _RANGE = re.compile(r"\s?(?:[-–—x×]|to|and|or)\s?")
 
 
@@ -83,7 +86,7 @@ class Figure:
             return False
         if bool(claimed.unit) != bool(self.unit) and (self.counts or claimed.counts):
             return False
-        below, above = claimed.leeway if self.kind != "year" else (0, 0)
+        below, above = claimed.leeway if self.kind != "year" or claimed.kind == "year" else (0, 0)
         return any(
             math.isclose(value, wanted, rel_tol=1e-12) or wanted - below <= value <= wanted + above
             for value in self.values
@@ -129,7 +132,6 @@ def _moments(match: re.Match[str]) -> list[Figure]:
         return Figure(match[0], kind, frozenset(values))
 
     def date(*readings: tuple[int, int]) -> Figure:
-        # A day also bears out its bare month, which has day 0 and any leeway up to the 31st.
         return figure("date", *(month * 100 + day for month, day in readings))
 
     if match["y"]:
@@ -141,7 +143,10 @@ def _moments(match: re.Match[str]) -> list[Figure]:
     if name := match["month"] or match["month2"] or match["month3"]:
         month = [known[:3] for known in _MONTH_NAMES].index(fold(name)[:3].replace("ı", "i")) + 1
         days = filter(None, match.group("since", "day", "day2", "until"))
-        whole_month = replace(date((month, 0)), leeway=(0, 31))
+        before, after = match.string[: match.start()], match.string[match.end() :]
+        dated = _BEFORE_MONTH.search(before[-8:]) or re.match(r"\.?,? \d{4}", after)
+        # Without a day, any day of the month bears it out. Without any context, May is a name.
+        whole_month = replace(date((month, 0)), leeway=(0, 31), minor=not dated)
         return [date((month, int(day))) for day in days] or [whole_month]
     hour = int(match["hour"] or match["hour2"])
     minute = int(match["minute"] or match["minute2"] or 0)
@@ -158,6 +163,9 @@ def _number(match: re.Match[str]) -> Figure:
     values = {v * scale for v in _readings(digits)} if digits else {_spelled(match["spelled"])}
     hedge = _HEDGE.search(text, max(0, start - 20), start)
 
+    if digits and (model := re.search(r"[A-Za-z]+\Z", text[max(0, start - 12) : start])):
+        if not CURRENCY.search(model[0]) and model[0] != "x":  # M3, H100, but not 1920x1080
+            return Figure(model[0] + digits, model[0].lower(), frozenset(values))
     unit, kind = None, ""
     if letter := re.match(r"[kmbt]\b", text[end : end + 2], re.IGNORECASE):
         scale = _LETTER_SCALES[fold(letter[0])]
@@ -172,9 +180,10 @@ def _number(match: re.Match[str]) -> Figure:
         if kind == "temperature" and re.search(r"(?<!\w)[-−]\Z", text[max(0, start - 2) : start]):
             values, start = {-value for value in values}, start - 1
     elif re.fullmatch(r"1[0-9]\d\d|20\d\d", digits) and scale == 1 and not _plural_at(text, end):
-        return Figure(digits, "year", frozenset(values))
-    elif (noun := _NOUN.match(text, end)) and noun[1] not in COMMON_WORDS["en"]:
-        kind, end = stem(noun[1]), noun.end()
+        decade = re.match(r"['’]?s\b", text[end : end + 3])
+        return Figure(digits, "year", frozenset(values), leeway=(0, 9 if decade else 0))
+    elif (noun := _NOUN.match(text, end)) and (named := terms(noun[0])):
+        kind, end = named[0], noun.end()
 
     # 1.2 million and 3.14 are rounded by their form; 1,200 only when a word says so.
     decimals = len(digits.partition(".")[2])
@@ -184,7 +193,8 @@ def _number(match: re.Match[str]) -> Figure:
         size = abs(max(values))
         below = 0 if hedge["above"] else max(below, size * (0.15 if hedge["below"] else 0.06))
         above = 0 if hedge["below"] else max(above, size * (0.25 if hedge["above"] else 0.06))
-    minor = not digits and not unit and (max(values) < 3 or match[0].endswith("third"))
+    minor = not digits and not unit and fold(match[0]) in ("one", "first", "second", "third")
+    minor = minor or bool(_POINTER.search(text, max(0, start - 12), start))
     if not values:  # a version such as 3.11.7, which only has to equal itself
         values = {float(re.sub(r"\D", "00", digits)[:15])}
     return Figure(text[start:end], kind, frozenset(values), unit, (below, above), minor)
@@ -192,7 +202,7 @@ def _number(match: re.Match[str]) -> Figure:
 
 def _plural_at(text: str, at: int) -> bool:
     noun = _NOUN.match(text, at)
-    return bool(noun and noun[1].endswith("s") and noun[1] not in COMMON_WORDS["en"])
+    return bool(noun and noun[0].endswith("s") and terms(noun[0]))
 
 
 def _range(first: Figure, second: Figure, match: re.Match[str]) -> tuple[Figure, Figure]:

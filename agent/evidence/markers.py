@@ -37,6 +37,8 @@ _REFERENCES = re.compile(
     r"|fuentes?|来源|参考(?:资料|文献)?)(?: used| cited| consulted)?[*_ ]*(?:[:：][*_ ]*|$)",
     re.IGNORECASE,
 )
+# A marker after a full stop ends the sentence, even after "grade A." or before "iPhones".
+_CLOSING_MARKER = re.compile(r"[.!?] ?\0+(?= [a-z]?[A-Z])")
 _BULLET = re.compile(r"\s*(?:[-*+•]\s+|\d+[.)]\s+)?[*_]*")
 
 
@@ -76,7 +78,8 @@ def claims(answer: str) -> list[Claim]:
     # NUL stands in for a marker, so that it can take the space before it along when it goes.
     marked = _blank(prose, ((marker.start, marker.end) for marker in markers), "\0")
 
-    spans = [s for s in sentences(marked.replace("\0", " ")) if re.search(r"\w", marked[slice(*s)])]
+    broken = _CLOSING_MARKER.sub(lambda match: match[0][:-1] + "\f", marked).replace("\0", " ")
+    spans = [s for s in sentences(broken) if re.search(r"\w", marked[slice(*s)])]
     if markers and not spans:
         spans = [(0, 0)]
     owned: list[list[Marker]] = [[] for _ in spans]
@@ -97,7 +100,9 @@ def _owner(marked: str, spans: list[Span], marker: Marker) -> int:
 
 def _claim(marked: str, span: Span, markers: list[Marker]) -> Claim:
     def words(start: int, end: int) -> str:
-        return plain(re.sub(r"(?<!\s)\s*(?:\(\0+\)|\0+(?:[,; ]+\0+)*)", "", marked[start:end]))
+        return plain(
+            re.sub(r"(?<!\s)\s*(?:\(\0[\0,; ]*\)|\0+(?:[,; ]+\0+)*)", "", marked[start:end])
+        )
 
     clauses: list[Clause] = []
     at, end = span

@@ -22,7 +22,7 @@ _COMMON_WORDS = {
     "but by can could did do does during each for from had has have he her him his how i if in "
     "into is it its many me more most much my no not of on or other our s she should so some such "
     "t than that the their them then there these they this those to was we were what when where "
-    "which while who whom whose why will with would you your",
+    "which while who whom whose why will with would yes you your",
     "de": "als am auch auf aus bei das dass dem den der des die ein eine einem einen einer es fur "
     "im in ist mit nach nicht sich sie sind und viele vom von wann warum was welche welchem "
     "welchen welcher welches wer werden wie wird wo wurde wurden zu zum zur",
@@ -108,9 +108,10 @@ def language(text: str) -> str | None:
         return scripts.most_common(1)[0][0]
     found = words(text)
     likeliest = _likeliest(found)
-    if sum(word in COMMON_WORDS[likeliest] for word in found) > len(found) * 0.12:
-        return likeliest
+    common = sum(word in COMMON_WORDS[likeliest] for word in found)
     accented = sum(count for letter, count in letters.items() if not letter.isascii())
+    if common > len(found) * 0.12 and (common > 1 or not accented):
+        return likeliest
     return "LATIN" if accented > letters.total() / 50 else None
 
 

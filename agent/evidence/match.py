@@ -1,0 +1,116 @@
+"""The sentences of one source that come nearest to one claim."""
+
+import math
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from agent.evidence.figures import Figure, figures
+from agent.evidence.index import Index, Passage, best_first
+from agent.evidence.sentences import plain
+from agent.evidence.sources import Source
+from agent.evidence.words import language, terms
+
+NEAREST = 40  # sentences
+PASSAGE_TOKENS = 110
+
+_FOOTNOTE = re.compile(r"\[\d{1,3}\]")
+_DENIAL = re.compile(r"(?:\b(?:not|no|never|cannot)|n['’]t) (?!only|just)(\w+(?: \w+){0,2})")
+_RELATIVE_TIME = (
+    r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|tonight|ago"
+    r"|(?:this|last|next) (?:year|month|week))\b"
+)
+
+
+class Reading:
+    """A source, prepared once for all the claims that cite it."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        # The title, date and address say things too, but are never shown as the passage.
+        self.index = Index([source.text, f"{source.title}\n|{source.date or ''}\n|{source.url}"])
+        self.has_text = len(self.index) > 0 and self.in_text(0)
+        self._figures: dict[int, list[Figure]] = {}
+
+    def in_text(self, i: int) -> bool:
+        return self.index.document(i) == 0
+
+    def figures(self, i: int) -> list[Figure]:
+        if i not in self._figures:
+            self._figures[i] = figures(plain(_FOOTNOTE.sub("", self.index.sentences[i])))
+        return self._figures[i]
+
+    def is_dateline(self, i: int) -> bool:
+        """Whether a sentence is the date of the page, rather than of something in it."""
+        kinds = {figure.kind for figure in self.figures(i)}
+        return {"date", "year"} <= kinds and len(terms(self.index.sentences[i])) <= 6
+
+    @cached_property
+    def speaks_of_now(self) -> bool:
+        """Whether it dates things from the day of writing, as news does."""
+        return bool(self.index.matching(_RELATIVE_TIME))
+
+    @cached_property
+    def language(self) -> str | None:
+        middle = len(self.source.text) // 2
+        return language(self.source.text[:1500] + self.source.text[middle : middle + 1500])
+
+
+class Match:
+    """How a claim's words fall in a source."""
+
+    def __init__(self, reading: Reading, claim: str) -> None:
+        self.reading = reading
+        self.index = reading.index
+        self.terms = terms(claim)
+        self.known = {term for term in self.terms if self.index.holding(term)}
+        self.scores = self.index.scores(self.terms)
+        self.nearest = self._best_in_text(self.scores)
+        # The share of the claim's weight that lies in and around the nearest sentence.
+        self.closeness = (
+            self.scores[self.nearest[0]] / self.weight(self.terms) if self.nearest else 0
+        )
+
+    def weight(self, some: Iterable[str]) -> float:
+        return math.fsum(map(self.index.weight, some))
+
+    def shared(self, i: int) -> set[str]:
+        """The claim's terms that a sentence has."""
+        return {term for term in self.known if i in self.index.holding(term)}
+
+    def is_chance(self) -> bool:
+        """Whether so few words match that any text of this length might have them."""
+        chance = min(0.25, 0.05 * math.log(len(self.index) + 1))
+        return len(self.known) < min(2, len(self.terms) / 2) or self.closeness < chance
+
+    def has_only_names(self, claim: str) -> bool:
+        """Whether the source knows who is meant, but none of what is said about them."""
+        said = terms(" ".join(word for word in claim.split() if not word[0].isupper()))
+        said = [term for term in said if term in self.terms and not term[0].isdigit()]
+        return bool(said) and self.known.isdisjoint(said)
+
+    def may_be_opposite(self, claim: str) -> bool:
+        """Whether the nearest sentences deny a word that the claim affirms, or the reverse."""
+        denied: set[str] = set()
+        affirmed: set[str] = set()
+        for i in self.nearest[:3]:
+            denials = _denied(self.index.sentences[i])
+            denied |= denials & self.known
+            affirmed |= set() if denials else self.shared(i)
+        ours = _denied(claim)
+        return bool(ours & affirmed and not denied) if ours else bool(denied - affirmed)
+
+    def passage(self, preferred: Iterable[int]) -> tuple[str, Passage]:
+        """The sentence to point at, if there is one, and the passage around it."""
+        centres = self._best_in_text(preferred) or self.nearest
+        # With no word in common, the beginning shows what the source is about.
+        run = self.index.grow(centres[0] if centres else 0, PASSAGE_TOKENS, self.scores)
+        return self.index.sentences[centres[0]] if centres else "", self.index.passage(run)
+
+    def _best_in_text(self, sentences: Iterable[int]) -> list[int]:
+        in_text = filter(self.reading.in_text, sentences)
+        return best_first({i: self.scores.get(i, 0.0) for i in in_text}, NEAREST)
+
+
+def _denied(text: str) -> set[str]:
+    return {term for denied in _DENIAL.findall(text) for term in terms(denied)[:1]}
