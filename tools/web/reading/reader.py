@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import os
 import pickle
 import subprocess
@@ -20,8 +21,13 @@ MAX_BYTES = 50_000_000
 DEADLINE_SECONDS = 15.0
 # Most parses end within this long of being abandoned, and then their worker is worth keeping.
 GRACE_SECONDS = 0.5
+# Two workers do the usual work. More start only when those keep a document waiting this long.
+PATIENCE_SECONDS = 0.25
+USUAL_WORKERS = 2
 MAX_WORKERS = 4
-IDLE_WORKERS = 2
+
+_CLOSED = "Documents cannot be read while Dogeared is shutting down."
+_CRASHED = "The reader stopped on this document, which may be damaged or too complex."
 
 
 class Reader:
@@ -29,7 +35,7 @@ class Reader:
 
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(MAX_WORKERS, thread_name_prefix="reader")
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
         self._closed = False
@@ -42,7 +48,7 @@ class Reader:
         if len(data) > MAX_BYTES:
             raise Problem(f"This document is too large to read (over {MAX_BYTES // 10**6} MB).")
         if self._closed:
-            raise Problem("Documents cannot be read while Dogeared is shutting down.")
+            raise Problem(_CLOSED)
         job = _Job(data, media_type, name)
         try:
             return await asyncio.wrap_future(self._threads.submit(self._run, job))
@@ -68,7 +74,7 @@ class Reader:
 
     def _fill(self) -> None:
         with self._lock:
-            while not self._closed and len(self._idle) + len(self._busy) < IDLE_WORKERS:
+            while not self._closed and len(self._idle) + len(self._busy) < USUAL_WORKERS:
                 self._idle.append(_Worker())
 
     def _run(self, job: "_Job") -> Document:
@@ -78,14 +84,20 @@ class Reader:
             reply = job.run(worker)
         finally:
             self._give_back(worker, reusable=reply.get("reusable", False) and not job.stopped)
+        if "traceback" in reply:
+            logging.getLogger(__name__).info("A parser failed.\n%s", reply["traceback"])
+            raise Problem(_CRASHED)
         if "problem" in reply:
             raise Problem(reply["problem"])
         return Document(**reply["document"])
 
     def _take(self) -> "_Worker":
         with self._lock:
+            self._lock.wait_for(
+                lambda: self._idle or len(self._busy) < USUAL_WORKERS, PATIENCE_SECONDS
+            )
             if self._closed:
-                raise Problem("Documents cannot be read while Dogeared is shutting down.")
+                raise Problem(_CLOSED)
             while self._idle and not self._idle[-1].alive:
                 self._idle.pop().close()
             worker = self._idle.pop() if self._idle else _Worker()
@@ -95,7 +107,8 @@ class Reader:
     def _give_back(self, worker: "_Worker", *, reusable: bool) -> None:
         with self._lock:
             self._busy.remove(worker)
-            if reusable and not self._closed and len(self._idle) < IDLE_WORKERS:
+            self._lock.notify()
+            if reusable and not self._closed and len(self._idle) < USUAL_WORKERS:
                 self._idle.append(worker)
                 return
         worker.close()
@@ -111,8 +124,9 @@ class _Job:
         self.stopped = False
 
     def run(self, worker: "_Worker") -> dict[str, Any]:
-        self._worker = worker
-        deadline = self.stop_after(DEADLINE_SECONDS)
+        with self._lock:
+            self._worker = worker
+            deadline = self.stop_after(0 if self.stopped else DEADLINE_SECONDS)
         try:
             return worker.ask(self._request)
         except (OSError, ValueError):  # The pipe broke, or the reply was cut short.
@@ -120,9 +134,7 @@ class _Job:
                 raise Problem(
                     f"This document took too long to read (over {DEADLINE_SECONDS:g} seconds)."
                 ) from None
-            raise Problem(
-                "The reader stopped on this document, which may be damaged or too complex."
-            ) from None
+            raise Problem(_CRASHED) from None
         finally:
             deadline.cancel()
             with self._lock:
@@ -136,8 +148,8 @@ class _Job:
 
     def _stop(self) -> None:
         with self._lock:
+            self.stopped = True
             if self._worker:
-                self.stopped = True
                 self._worker.kill()
 
 

@@ -6,6 +6,7 @@ import os
 import pickle
 import sys
 import threading
+import traceback
 from dataclasses import asdict
 from queue import SimpleQueue
 from typing import Any, BinaryIO
@@ -13,7 +14,7 @@ from typing import Any, BinaryIO
 from .document import Unreadable
 from .formats import parse
 
-MAX_MEMORY = 768 * 2**20
+MAX_MEMORY = 512 * 2**20
 # Parsers seldom hand memory back, so a worker that met a document this large is replaced.
 RETIRE_AFTER_BYTES = 2_000_000
 
@@ -27,6 +28,7 @@ def main() -> None:
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
     limit_memory()
+    sys.setrecursionlimit(10_000)  # Enough for the 2,048 levels of nesting that lxml accepts.
     requests: SimpleQueue[Request] = SimpleQueue()
     threading.Thread(target=listen, args=(source, requests), daemon=True).start()
     while True:
@@ -64,6 +66,8 @@ def answer(data: bytes, media_type: str, name: str) -> dict[str, Any]:
         return {"problem": str(error), "reusable": len(data) < RETIRE_AFTER_BYTES}
     except MemoryError:
         return {"problem": "This document needs too much memory to read."}
+    except Exception:
+        return {"traceback": traceback.format_exc()}
     reusable = len(data) + len(document.text) < RETIRE_AFTER_BYTES
     return {"document": asdict(document), "reusable": reusable}
 

@@ -1,21 +1,105 @@
-"""Reads a DOCX file as light Markdown."""
+"""Reads a DOCX file as light Markdown.
+
+python-docx opens the package. The XML is walked here because its own paragraphs leave out tracked
+insertions, content controls and text boxes.
+"""
 
 import io
+import re
+import zipfile
+from collections.abc import Iterator
 
 import docx
-from docx.table import Table
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml import parse_xml
+from docx.oxml.ns import qn
 
 from .document import Document, Unreadable
+from .layout import MAX_SPAN, Element
 from .text import clean, table
+
+MAX_UNPACKED = 100_000_000
+MAX_XML = 30_000_000
+
+_PARAGRAPH, _TABLE, _ROW, _CELL = map(qn, ("w:p", "w:tbl", "w:tr", "w:tc"))
+_TEXTS = (qn("w:t"), qn("m:t"))
+_MARKS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+_SKIPPED = (qn("w:pPr"), qn("w:del"), qn("w:moveFrom"), _FALLBACK)
+_NOTES = (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES)
 
 
 def read_docx(data: bytes) -> Document:
     try:
+        _check_size(data)
         file = docx.Document(io.BytesIO(data))
-    except Exception:
+        prefixes = {style.style_id: _prefix(style.name or "") for style in file.styles}
+        parts = [file.element.body] + [
+            parse_xml(relation.target_part.blob)
+            for relation in file.part.rels.values()
+            if relation.reltype in _NOTES
+        ]
+        title = file.core_properties.title
+    except (Unreadable, MemoryError):
+        raise
+    except Exception:  # zipfile, zlib, lxml and python-docx each have their own errors.
         raise Unreadable("This ZIP file is not a DOCX document, or it is damaged.") from None
-    parts = [
-        table([[c.text for c in r.cells] for r in p.rows]) if isinstance(p, Table) else p.text
-        for p in file.iter_inner_content()
-    ]
-    return Document(file.core_properties.title, clean("\n\n".join(filter(None, parts))))
+    text = "\n\n".join(block for part in parts for block in _blocks(part, prefixes))
+    # No date: a Word file usually carries the day on which its template was made.
+    return Document("" if title == "Word Document" else title, clean(text))
+
+
+def _check_size(data: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        entries = archive.infolist()
+    xml = sum(entry.file_size for entry in entries if entry.filename.endswith((".xml", ".rels")))
+    if xml > MAX_XML or sum(entry.file_size for entry in entries) > MAX_UNPACKED:
+        raise Unreadable("This file is too large to read once it is unpacked.")
+
+
+def _prefix(style: str) -> str:
+    if heading := re.fullmatch(r"title|heading ([1-6])", style, re.I):
+        return "#" * int(heading[1] or 1) + " "
+    return "- " if style.lower().startswith(("list bullet", "list number")) else ""
+
+
+def _blocks(parent: Element, prefixes: dict[str, str]) -> Iterator[str]:
+    for element in parent:
+        if element.tag == _TABLE:
+            yield table(_rows(element))
+        elif element.tag != _PARAGRAPH:
+            yield from _blocks(element, prefixes)
+        elif text := _text(element).strip():
+            listed = element.pPr is not None and element.pPr.numPr is not None
+            yield (prefixes.get(element.style) or ("- " if listed else "")) + text
+
+
+def _text(parent: Element) -> str:
+    parts = []
+    for element in parent:
+        if element.tag in _TEXTS:
+            parts.append(element.text or "")
+        elif element.tag == _PARAGRAPH:  # In a cell or a text box.
+            parts.append(f"\n{_text(element)}\n")
+        elif element.tag not in _SKIPPED:
+            parts.append(_MARKS.get(element.tag) or _text(element))
+    return "".join(parts)
+
+
+def _within(parent: Element, tag: str) -> Iterator[Element]:
+    """The nearest descendants with this tag: content controls may wrap rows and cells."""
+    for element in parent:
+        yield from [element] if element.tag == tag else _within(element, tag)
+
+
+def _rows(element: Element) -> list[list[str]]:
+    """A table's rows, with merged cells spread out so that each value stays under its heading."""
+    rows: list[list[str]] = []
+    for line in _within(element, _ROW):
+        above, row = rows[-1] if rows else [], [""] * min(line.grid_before, MAX_SPAN)
+        for cell in _within(line, _CELL):
+            continued = cell.vMerge == "continue" and len(row) < len(above)
+            row.append(above[len(row)] if continued else _text(cell))
+            row += [""] * (min(cell.grid_span, MAX_SPAN) - 1)
+        rows.append(row)
+    return rows

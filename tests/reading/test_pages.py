@@ -1,0 +1,179 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tools.web.reading._parsers.document import Unreadable
+from tools.web.reading._parsers.formats import parse
+
+MENU = "<nav><a href='/'>Home</a> <a href='/about'>About us</a></nav>"
+STORY = "".join(
+    f"<p>Paragraph {n} tells how the lighthouse keeper trimmed the lamp through the night.</p>"
+    for n in range(30)
+)
+
+
+def read(body, head=""):
+    return parse(f"<!doctype html><html><head>{head}</head><body>{body}</body></html>".encode())
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ("<h1>One</h1><p>a <b>b</b>c\n d</p><h3><div>Two</div></h3>", "# One\n\na bc d\n\n### Two"),
+        ("<ul><li>a<ol start=3><li>b<li>c</ol><li><p>d</ul>e", "- a\n  3. b\n  4. c\n- d\n\ne"),
+        ("<p>a<br>b<br><br><br>c", "a\nb\n\nc"),
+        ("<p>10<sup>3</sup> m<sup><a href='#n'>[4]</a></sup>", "10^3 m"),
+        ("<p><span>Price</span><span>12</span> <span>T</span><span>ea</span>", "Price 12 Tea"),
+        ("<p>So <math alttext='x^2'><mi>x</mi></math> grows", "So x^2 grows"),
+        ("<p>seen<span hidden>not</span><script>no()</script>", "seen"),
+        ("<p>a\f&#12;[Page 2]", "a [Page 2]"),
+        ("<p>before</p></body></html><p>after", "before\n\nafter"),
+        (
+            "<pre><code class='language-py'>if a &lt; b:\n    <i>go</i>()\n</code></pre>",
+            "```py\nif a < b:\n    go()\n```",
+        ),
+        ("<pre>```\nx\n```</pre>", "````\n```\nx\n```\n````"),
+        (
+            "<table><caption>Dogs</caption><tr><th>Breed<th colspan=2>Size"
+            "<tr><td rowspan=2>Pug<td><td>a|b<tr><td>1<td><p>2<p>3</table>",
+            "Dogs\n\n| Breed | Size |  |\n| --- | --- | --- |\n"
+            "| Pug |  | a\\|b |\n| Pug | 1 | 2 3 |",
+        ),
+        ("<table><tr><td>Side<td><h1>Title</h1><p>Text</table>", "Side\n\n# Title\n\nText"),
+    ],
+)
+def test_structure_becomes_light_markdown(html, markdown):
+    assert read(html).text == markdown
+
+
+def test_furniture_is_dropped():
+    text = read(
+        f"{MENU}<div class='cookieBanner'>We use cookies to count our visitors.</div>"
+        f"<div class='layout sidebar-left'><h1>Lamps</h1><div>{STORY}</div>"
+        "<p><a href='/next'>Next story</a></p>"
+        "<div class='sidebar'>Our other lighthouses are worth a visit too.</div></div>"
+        "<div id='comments'><p>What a wonderful story about a lamp this is.</p></div>"
+        "<footer>Copyright the Lighthouse Society</footer>"
+    ).text
+    assert text == "# Lamps\n\n" + read(STORY).text
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        "<p>The tower is 41 metres high.</p>",
+        "<table><tr><th>Part<th>Height<tr><td>Tower<td>41 metres</table>",
+        "<section id='related-work'><p>The tower is 41 metres high.</p></section>",
+    ],
+)
+def test_a_short_fact_beside_a_long_text_stays(beside):
+    assert "41 metres" in read(f"{MENU}<div>{STORY}</div>{beside}").text
+
+
+def test_replies_stay_in_a_discussion():
+    replies = "<div class='comment'><p>Try a shorter wick, which smokes less.</p></div>"
+    marked = '<script type="application/ld+json">{"@type": "DiscussionForumPosting"}</script>'
+    assert "shorter wick" in read(STORY + replies, marked).text
+    assert "shorter wick" in read("<p>Why does my lamp smoke so much?</p>" + replies).text
+
+
+def test_a_list_of_links_is_content_when_there_is_nothing_else():
+    links = "".join(f"<li><a href='/{n}'>Report number {n}</a>" for n in range(20))
+    assert read(f"{MENU}<ul>{links}</ul>").text.count("- Report number") == 20
+
+
+@pytest.mark.parametrize(
+    ("html", "day"),
+    [
+        ("<meta property='article:published_time' content='2024-03-05T23:00-08:00'>", "2024-03-05"),
+        (
+            '<script type="application/ld+json">{"datePublished":"2021-12-01",</script>',
+            "2021-12-01",
+        ),
+        ("<meta name='citation_date' content='2019/07/04'>", "2019-07-04"),
+        ("<time datetime='2020-02-29'>then</time>", "2020-02-29"),
+        ("<time datetime='2020-01-01'>a</time><time datetime='2021-01-01'>b</time>", None),
+        ("<meta name='date' content='2023-02-30'>", None),
+        ("<meta name='date' content='01/02/2024'>", None),
+    ],
+)
+def test_date(html, day):
+    assert read(html + STORY).date == day
+
+
+def test_title():
+    assert read("<h1>C</h1>", "<title>B</title><meta property=og:title content=A>").title == "A"
+    assert read("<h1>C</h1>", "<title> B\n&amp; b</title>").title == "B & b"
+    assert read("<svg><title>Icon</title></svg><h1>C</h1>").title == "C"
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("<div id='x'></div><script src='app.js'></script>", "JavaScript"),
+        ("<noscript>You need to enable JavaScript to run this app.</noscript>", "JavaScript"),
+        (f"{MENU}<div id='root'></div><footer>Acme</footer><script></script>", "JavaScript"),
+        (f"{MENU}<div>Loading…</div><script src='app.js'></script>", "JavaScript"),
+        ("<title>Just a moment...</title><h1>example.org</h1><p>Ray ID: 8f2</p>", "bot check"),
+        ("<h1>example.org</h1><p>Verifying you are human. This may take a while.", "bot check"),
+        ("<p>Our systems have detected unusual traffic from your network.", "bot check"),
+        (
+            "<h1>Lamps</h1><p>The keeper climbed the stairs as he had for forty years, and…</p>"
+            "<div class='subscribe-modal'>Subscribe now to continue reading.</div>",
+            "paywall",
+        ),
+        ("<h1>Lamps</h1><p>This article is for subscribers only.", "paywall"),
+        (
+            '<script type="application/ld+json">{"isAccessibleForFree": "False"}</script>'
+            "<p>The keeper climbed the stairs…",
+            "paywall",
+        ),
+        ("<p>Bitte bestätigen.</p><div data-sitekey='k'></div>", "bot check"),
+        ("<p>Der Wärter stieg…</p><div class='paywall-box'>Jetzt abonnieren</div>", "paywall"),
+        ("", "no text"),
+        ("<div>" * 5000 + "text", "too deeply"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_page_without_content_is_refused(body, cause):
+    with pytest.raises(Unreadable, match=cause):
+        read(body)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "<script src='app.js'></script>",
+        MENU + "<footer>Subscribe to read this and more.</footer>",
+        "<noscript>Please enable JavaScript to see the comments.</noscript>",
+        "<p>A CAPTCHA, a paywall and JavaScript are things that websites have.</p>",
+        STORY + "<p>Subscribe to continue reading. Verify you are human.</p>",
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_real_page_is_read_however_short(rest):
+    assert "We open at nine." in read(f"<p>We open at nine.</p>{rest}").text
+
+
+TAGS = "div p ul ol li table tr td th pre a sup span h1 nav main br script caption"
+SOUP = st.lists(
+    st.builds(
+        "<{}{} {}>".format,
+        st.sampled_from(["", "", "/"]),
+        st.sampled_from(TAGS.split()),
+        st.sampled_from(["", "hidden", "href=x", "colspan=3", "rowspan=0", "start=²", "class=ad"]),
+    )
+    | st.text(max_size=20),
+    max_size=40,
+)
+
+
+@given(SOUP)
+def test_any_markup_gives_text_or_a_reason(pieces):
+    try:
+        document = read("".join(pieces))
+    except Unreadable as error:
+        assert str(error).endswith(".")
+    else:
+        assert document.text.strip()
+        assert not {"\f", "\0", "\r"} & set(document.text + document.title)
