@@ -108,7 +108,7 @@ def test_an_unreadable_file_is_refused_with_its_cause(make, cause):
         ("Маяк".encode("cp1251"), 'text/plain; Charset="Windows-1251"', "Маяк"),
         ("<meta charset=Shift_JIS><p>灯台".encode("sjis"), "text/html; charset=utf-8", "灯台"),
         ("<p>灯台".encode() + b"\xe7", "text/html; charset=utf-8", "灯台\ufffd"),
-        (b"a\r\n\r\nb\fc", "", "a\n\nb\nc"),
+        (b"\x1b[32ma\r\n\r\nb\fc", "", "a\n\nb\nc"),
         (b"<html><p>Mislabelled", "application/pdf", "Mislabelled"),
         (b"Files begin with %PDF-1.7.", "", "Files begin with %PDF-1.7."),
         (b"[1] A note, not JSON", "application/json", "[1] A note, not JSON"),
@@ -125,7 +125,7 @@ def test_markdown_is_left_as_written():
 
 
 def test_a_title_and_empty_rows_in_a_csv():
-    data = b"Oil, by lamp;;\r\n;;\r\nLamp;Litres;Note\r\n\r\nNorth;1,5;\r\nSouth;2,5;\r\n"
+    data = b"Oil, by lamp;;\r\n;;\r\nLamp;Litres;Note;\r\n\r\nNorth;1,5;\r\nSouth;2,5;\r\n"
     assert parse(data, "text/csv").text == (
         "Oil, by lamp\n\n| Lamp | Litres | Note |\n| --- | --- | --- |\n"
         "| North | 1,5 |  |\n| South | 2,5 |  |"

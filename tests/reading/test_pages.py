@@ -46,6 +46,10 @@ def test_structure_becomes_light_markdown(html, markdown):
     assert read(html).text == markdown
 
 
+def test_unclosed_font_tags_are_not_nesting():
+    assert read("<P><FONT size=2>line" * 1500).text.count("line") == 1500
+
+
 def test_furniture_is_dropped():
     text = read(
         f"{MENU}<div class='cookieBanner'>We use cookies to count our visitors.</div>"
@@ -75,6 +79,13 @@ def test_replies_stay_in_a_discussion():
     marked = '<script type="application/ld+json">{"@type": "DiscussionForumPosting"}</script>'
     assert "shorter wick" in read(STORY + replies, marked).text
     assert "shorter wick" in read("<p>Why does my lamp smoke so much?</p>" + replies).text
+
+
+def test_a_repeated_paragraph_is_dropped_only_as_a_quotation():
+    said = "<p>" + "The wick must be trimmed. " * 5 + "</p>"
+    twice = f"{said}<blockquote>{said}</blockquote>"
+    assert read(twice).text.count("wick") == 10
+    assert read(f"<div itemtype='https://schema.org/QAPage'>{twice}</div>").text.count("wick") == 5
 
 
 def test_a_list_of_links_is_content_when_there_is_nothing_else():

@@ -124,6 +124,12 @@ async def test_limits(reader):
     assert (await reader.read(b"<html>" + b"<div>" * 2000 + b"Deep")).text == "Deep"
 
 
+async def test_a_worker_that_has_grown_is_not_kept(reader, others):
+    with pytest.raises(Problem, match="too large"):
+        await reader.read(b"a" * 45_000_000)
+    assert not workers() - others
+
+
 def test_a_reader_outlives_its_event_loop(reader):
     assert [asyncio.run(reader.read(PAGE)) for _ in range(2)] == [READ, READ]
 

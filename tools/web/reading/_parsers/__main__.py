@@ -11,12 +11,14 @@ from dataclasses import asdict
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
+import psutil
+
 from .document import Unreadable
 from .formats import parse
 
 MAX_MEMORY = 512 * 2**20
-# Parsers seldom hand memory back, so a worker that met a document this large is replaced.
-RETIRE_AFTER_BYTES = 2_000_000
+# Parsers seldom hand memory back, so a worker that has grown past this asks to be replaced.
+RETIRE_AT_MEMORY = 56 * 2**20
 
 Request = tuple[bytes, str, str, float]
 
@@ -36,7 +38,9 @@ def main() -> None:
         # A parser that holds the GIL keeps `listen` from noticing that the parent has died.
         # This watchdog needs no GIL.
         faulthandler.dump_traceback_later(deadline + 1, exit=True)
-        sink.write(json.dumps(answer(data, media_type, name)).encode() + b"\n")
+        reply = answer(data, media_type, name)
+        reply["reusable"] = psutil.Process().memory_info().rss < RETIRE_AT_MEMORY
+        sink.write(json.dumps(reply).encode() + b"\n")
         sink.flush()
         faulthandler.cancel_dump_traceback_later()
 
@@ -61,15 +65,13 @@ def listen(source: BinaryIO, requests: SimpleQueue[Request]) -> None:
 
 def answer(data: bytes, media_type: str, name: str) -> dict[str, Any]:
     try:
-        document = parse(data, media_type, name)
+        return {"document": asdict(parse(data, media_type, name))}
     except Unreadable as error:
-        return {"problem": str(error), "reusable": len(data) < RETIRE_AFTER_BYTES}
+        return {"problem": str(error)}
     except MemoryError:
         return {"problem": "This document needs too much memory to read."}
     except Exception:
         return {"traceback": traceback.format_exc()}
-    reusable = len(data) + len(document.text) < RETIRE_AFTER_BYTES
-    return {"document": asdict(document), "reusable": reusable}
 
 
 if __name__ == "__main__":

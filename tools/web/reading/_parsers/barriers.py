@@ -78,7 +78,10 @@ def check_for_barrier(layout: Layout, content: list[Block], metadata: Metadata) 
         raise Unreadable("This site showed a bot check instead of the page.")
 
     rest = sum(block.size for block in besides(_PAYWALL))
-    if rest < _TEASER and (metadata.is_for_subscribers or says(_PAYWALL) or has(_WALL)):
+    # Markup is the weaker sign, as metered sites also put it on pages that they serve whole.
+    if (rest < _TEASER and says(_PAYWALL)) or (
+        rest < _NOTICE and (metadata.is_for_subscribers or has(_WALL))
+    ):
         raise Unreadable("This page is behind a paywall or a login.")
 
     others = besides(_NEEDS_SCRIPT)

@@ -3,7 +3,7 @@
 1. Drop what the page itself calls furniture: navigation, notices, sidebars, comments.
 2. Narrow down to the element that holds nearly all the remaining prose.
 3. Drop bare links, unless links are what the page is for.
-4. Drop repeated paragraphs.
+4. In a discussion, drop the paragraphs that replies quote.
 """
 
 # ruff: noqa: SIM905
@@ -56,7 +56,7 @@ def main_content(layout: Layout, *, discussion: bool) -> list[Block]:
         blocks[:0] = [block for block in page.kept(0, core.start) if block.tag == "h1"][-1:]
     if sum(block.linked for block in blocks) < 0.2 * sum(block.size for block in blocks):
         blocks = [block for block in blocks if not _is_bare_link(block)]
-    return list(_without_repeats(blocks))
+    return list(_without_repeats(blocks)) if discussion else blocks
 
 
 class _Totals:
@@ -163,7 +163,6 @@ def _is_bare_link(block: Block) -> bool:
 
 
 def _without_repeats(blocks: list[Block]) -> Iterator[Block]:
-    """Pages repeat text for other screen sizes, and replies quote what they answer."""
     seen = set()
     for block in blocks:
         if block.size <= _LONG or block.tag == "pre" or block.text not in seen:

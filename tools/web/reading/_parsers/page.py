@@ -1,5 +1,7 @@
 """Reads a web page."""
 
+import re
+
 from lxml import etree  # type: ignore[import-untyped, unused-ignore]
 
 from .barriers import check_for_barrier
@@ -10,6 +12,8 @@ from .metadata import Metadata
 from .text import clean
 
 _TOO_DEEP = "This page is nested too deeply to read."
+# Unlike a browser, libxml2 stops at the first two, and nests old pages' unclosed <font> tags.
+_TROUBLESOME = re.compile(r"<(?:/body|/html|/?font)(?:\s[^<>]*)?>", re.I)
 
 
 def read_html(html: str) -> Document:
@@ -28,8 +32,7 @@ def _tree(html: str) -> Element:
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
-    # Browsers read on after these end tags, but libxml2 would not.
-    root = etree.HTML(html.replace("</body>", "").replace("</html>", "").encode(), parser)
+    root = etree.HTML(_TROUBLESOME.sub("", html).encode(), parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise Unreadable(_TOO_DEEP)
     if root is None:

@@ -47,7 +47,9 @@ def read_csv(text: str) -> Document:
     header = next((i for i, row in enumerate(rows) if any(row[1:])), None)
     if header is None:
         return read_plain(text)
-    return Document("", "\n\n".join([*(row[0] for row in rows[:header]), table(rows[header:])]))
+    width = 1 + max(i for row in rows for i, cell in enumerate(row) if cell)
+    grid = table([row[:width] for row in rows[header:]])
+    return Document("", "\n\n".join([*(row[0] for row in rows[:header]), grid]))
 
 
 def _rows(text: str, separator: str) -> list[list[str]]:
