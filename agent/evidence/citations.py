@@ -16,6 +16,7 @@ from agent.evidence.words import language, terms
 FOUND_ABOVE = 0.25
 SHARED_ABOVE = 0.15  # when other sources bear part of the claim
 RELATED_ABOVE = 0.5  # when the model did not cite the source itself
+OPPOSITE_ABOVE = 0.6  # for a "not" on one side only to matter
 SAME_WORDS_ABOVE = 0.75  # when the languages seem to differ
 
 
@@ -134,6 +135,6 @@ def _judge(claim: str, match: Match, own: list[Detail], shared: bool) -> tuple[b
         return None, unclear[0].reason
     if not has_figure and match.closeness < (SHARED_ABOVE if shared else FOUND_ABOVE):
         return None, "the source puts it in other words, if at all"
-    if match.may_be_opposite(claim):
+    if match.closeness > OPPOSITE_ABOVE and match.may_be_opposite(claim):
         return None, "the passage may say the opposite"
     return True, ""

@@ -1,7 +1,9 @@
 """Whether a source has the figures, names and quotations of a claim."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from agent.evidence import names
@@ -72,6 +74,8 @@ class _Search:
         contested = dict.fromkeys(i for i, other in seen if self._is_rival(other))
         stating = tuple(i for i, other in seen if self._states(i, other, i in contested))
         rivals = [i for i in contested if i not in stating and self._outweighs(i, stating)]
+        if (same_day := self._same_day(contested)) and not self._same_day(stating):
+            return Detail(text, False, sentences=same_day)
         if not rivals and any(map(self._is_about_claim, stating)):
             return Detail(text, True, sentences=stating)
 
@@ -118,6 +122,21 @@ class _Search:
             return bool(self._shared(i) or under_label) and not contested
         return not (contested and self._loses_within(self.match.index.sentences[i]))
 
+    def _same_day(self, sentences: Iterable[int]) -> tuple[int, ...]:
+        """For the year of "3 March 2021": those of some sentences that have 3 March."""
+        at = self.claimed.index(self.figure)
+        day = self.claimed[at - 1]
+        if not (at and self.figure.kind == "year" and day.kind == "date" and not any(day.leeway)):
+            return ()
+        figures_in = self.match.reading.figures
+        return tuple(
+            i
+            for i in sentences
+            if self._shared(i) - set(terms(day.text))
+            for before, year in pairwise(figures_in(i))
+            if before.states(day) and year.kind == "year"
+        )
+
     def _loses_within(self, sentence: str) -> bool:
         """As "lasts 2 hours" does in "The battery lasts 10 hours and charges in 2 hours"."""
         has_rival_clause = False
@@ -163,5 +182,5 @@ class _Search:
         figure = self.figure
         if figure.kind == "date" or (figure.kind == "year" and min(figure.values) >= 1995):
             return self.match.reading.speaks_of_now
-        is_spelled = figure.text[0].isalpha() and figure.counts
+        is_spelled = not figure.unit and not re.search(r"\d", figure.text)
         return figure.text.endswith("century") or (is_spelled and max(figure.values) < 6)

@@ -63,6 +63,7 @@ _HEDGE = re.compile(
 )
 _BEFORE_MONTH = re.compile(r"\b(?:in|since|until|during|early|late|mid)[ -]\Z", re.IGNORECASE)
 _POINTER = re.compile(r"\b(?:source|passage|document|result|pages?|pp?\.|id) #?\Z", re.IGNORECASE)
+_MODEL = re.compile(r"[A-Za-z]+(?<![\d ]x)\Z")  # M3 or H100, but not 1920x1080
 _NOUN = re.compile(r"\+?(?:[ -](?![A-Z])([^\W\d_\u0e00-\u9fff]{3,})| ?([\u4e00-\u9fff]))")
 _RANGE = re.compile(r"\s?(?:[-–—x×]|to|and|or)\s?")
 
@@ -159,45 +160,49 @@ def _moments(match: re.Match[str]) -> list[Figure]:
 
 def _number(match: re.Match[str]) -> Figure:
     text, (start, end) = match.string, match.span()
+    before = text[max(0, start - 20) : start]
     digits, scale = match["digits"] or "", _SCALES.get(fold(match["scale"] or ""), 1)
     values = {v * scale for v in _readings(digits)} if digits else {_spelled(match["spelled"])}
-    hedge = _HEDGE.search(text, max(0, start - 20), start)
+    if digits and (model := _MODEL.search(before)) and not CURRENCY.search(before):
+        return Figure(model[0] + digits, model[0].lower(), frozenset(values))
 
-    if digits and (model := re.search(r"[A-Za-z]+\Z", text[max(0, start - 12) : start])):
-        if not CURRENCY.search(model[0]) and model[0] != "x":  # M3, H100, but not 1920x1080
-            return Figure(model[0] + digits, model[0].lower(), frozenset(values))
-    unit, kind = None, ""
-    if letter := re.match(r"[kmbt]\b", text[end : end + 2], re.IGNORECASE):
-        scale = _LETTER_SCALES[fold(letter[0])]
+    if letter := re.match(r"[kKmMbBtT]\b", text[end : end + 2]):
+        scale = _LETTER_SCALES[letter[0].lower()]
         values |= {value * scale for value in values}
-    if symbol := CURRENCY.search(text, max(0, start - 5), start):
-        (unit, _), start = unit_at(symbol[0], 0), symbol.start()
-        end += bool(letter)
+    unit, kind = None, ""
+    if symbol := CURRENCY.search(before):
+        unit, start, end = unit_at(symbol[0], 0)[0], start - len(symbol[0]), end + bool(letter)
     elif not (letter and letter[0].isupper()):
         unit, end = unit_at(text, end)
+
     if unit:
         kind = unit.dimension
-        if kind == "temperature" and re.search(r"(?<!\w)[-−]\Z", text[max(0, start - 2) : start]):
+        if kind == "temperature" and re.search(r"(?<!\w)[-−]\Z", before):
             values, start = {-value for value in values}, start - 1
-    elif re.fullmatch(r"1[0-9]\d\d|20\d\d", digits) and scale == 1 and not _plural_at(text, end):
+    elif re.fullmatch(r"1\d{3}|20\d\d", digits) and scale == 1 and not _plural_at(text, end):
         decade = re.match(r"['’]?s\b", text[end : end + 3])
         return Figure(digits, "year", frozenset(values), leeway=(0, 9 if decade else 0))
     elif (noun := _NOUN.match(text, end)) and (named := terms(noun[0])):
         kind, end = named[0], noun.end()
 
-    # 1.2 million and 3.14 are rounded by their form; 1,200 only when a word says so.
+    # 1.2 million and 1.2 kg are rounded by their form; 1,200 only when a word says so.
     decimals = len(digits.partition(".")[2])
-    rounding = scale / 10**decimals / 2 if digits and (decimals or scale > 100) else 0
-    below = above = rounding if unit or scale > 100 or hedge else 0
-    if hedge and values:
-        size = abs(max(values))
-        below = 0 if hedge["above"] else max(below, size * (0.15 if hedge["below"] else 0.06))
-        above = 0 if hedge["below"] else max(above, size * (0.25 if hedge["above"] else 0.06))
-    minor = not digits and not unit and fold(match[0]) in ("one", "first", "second", "third")
-    minor = minor or bool(_POINTER.search(text, max(0, start - 12), start))
-    if not values:  # a version such as 3.11.7, which only has to equal itself
-        values = {float(re.sub(r"\D", "00", digits)[:15])}
-    return Figure(text[start:end], kind, frozenset(values), unit, (below, above), minor)
+    is_rounded = scale > 100 or (decimals and unit)
+    leeway = _leeway(before, abs(max(values)), scale / 10**decimals / 2 if is_rounded else 0)
+    is_word = not unit and fold(match[0]) in ("one", "first", "second", "third")
+    minor = is_word or bool(_POINTER.search(before))
+    return Figure(text[start:end], kind, frozenset(values), unit, leeway, minor)
+
+
+def _leeway(before: str, size: float, rounding: float) -> tuple[float, float]:
+    hedge = _HEDGE.search(before)
+    if not hedge:
+        return rounding, rounding
+    if hedge["above"]:
+        return 0, max(rounding, size * 0.25)
+    if hedge["below"]:
+        return max(rounding, size * 0.15), 0
+    return max(rounding, size * 0.06), max(rounding, size * 0.06)
 
 
 def _plural_at(text: str, at: int) -> bool:
@@ -233,7 +238,8 @@ def _readings(digits: str) -> set[float]:
             values.add(float(f"{''.join(groups)}.{fraction or 0}"))
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits):
         return {max(values)}  # 1,200 is hardly ever 1.2
-    return values
+    # What is left is a version such as 3.11.7, which only has to equal itself.
+    return values or {float(re.sub(r"\D", "00", digits)[:15])}
 
 
 def _spelled(spelled: str) -> float:

@@ -1,5 +1,6 @@
 """Addresses that open a source at a passage."""
 
+import re
 from urllib.parse import quote
 
 from agent.evidence.sentences import plain
@@ -28,7 +29,7 @@ def _prose(sentence: str) -> str:
 
 def _row(row: str) -> str:
     # A term cannot cross from one cell to the next, but the context that follows it can.
-    cells = [_escape(cell) for cell in map(plain, row.split("|")) if cell.strip(":-")]
+    cells = [_escape(cell) for cell in map(plain, re.split(r"(?<!\\)\|", row)) if cell.strip(":-")]
     return ",-".join(cells[:2])
 
 

@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from agent.evidence.sentences import Span, plain, sentences
 
+LONGEST_CLAIM = 1000  # characters; a model that runs on without a full stop is cut here
 WIDEST_RANGE = 20  # [1-100] is an interval, not a hundred sources
 
 _LABEL = r"(?:(?:sources?|src|refs?|references?|doc|document|cite|citation)[ :.#]{0,2}|[\^#S])?"
@@ -79,7 +80,7 @@ def claims(answer: str) -> list[Claim]:
     marked = _blank(prose, ((marker.start, marker.end) for marker in markers), "\0")
 
     broken = _CLOSING_MARKER.sub(lambda match: match[0][:-1] + "\f", marked).replace("\0", " ")
-    spans = [s for s in sentences(broken) if re.search(r"\w", marked[slice(*s)])]
+    spans = [s for s in sentences(broken, LONGEST_CLAIM) if re.search(r"\w", marked[slice(*s)])]
     if markers and not spans:
         spans = [(0, 0)]
     owned: list[list[Marker]] = [[] for _ in spans]
@@ -157,7 +158,9 @@ def _reference_lists(text: str, markers: list[Marker]) -> tuple[set[Marker], lis
     cited: set[int] = set()
     starts = [marker.start for marker in markers]
     headed = False
-    for line in re.finditer(r".*\S.*", text):
+    for line in re.finditer(r".+", text):
+        if line[0].isspace():
+            continue
         own = markers[bisect_left(starts, line.start()) : bisect_left(starts, line.end())]
         numbers = {n for marker in own for n in marker.numbers}
         bullet = _BULLET.match(line[0])

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from agent.evidence.figures import Figure, figures
 from agent.evidence.index import Index, Passage, best_first
+from agent.evidence.names import names
 from agent.evidence.sentences import plain
 from agent.evidence.sources import Source
 from agent.evidence.words import language, terms
@@ -87,7 +88,7 @@ class Match:
         """Whether the source knows who is meant, but none of what is said about them."""
         said = terms(" ".join(word for word in claim.split() if not word[0].isupper()))
         said = [term for term in said if term in self.terms and not term[0].isdigit()]
-        return bool(said) and self.known.isdisjoint(said)
+        return bool(said) and self.known.isdisjoint(said) and len(names(claim)) < 2
 
     def may_be_opposite(self, claim: str) -> bool:
         """Whether the nearest sentences deny a word that the claim affirms, or the reverse."""

@@ -13,11 +13,12 @@ _PLACE = re.compile(r"\b[Ii]n (?:the )?([A-Z]\w+)")
 _NATIONALITY = re.compile(r"\b(?:an?|the) ([A-Z][a-z]+(?:an|ese|ish|ch|i)) [a-z]")
 _OMISSION = re.compile(r"\.\.\.|…|\[[^\]]*\]")
 # Capitalised without naming anything that a source has to name too.
-_NOT_NAMES = COMMON_WORDS["en"] | set(
-    "mr mrs ms dr prof sir st inc ltd co corp jr sr yes source page january february march april "
-    "may june july august september october november december am pm usd eur gbp jan feb mar apr "
-    "jun jul aug sep sept oct nov dec".split()
+_TITLES_AND_MONTHS = (
+    "mr mrs ms dr prof sir st inc ltd co corp jr sr source page am pm usd eur gbp january february "
+    "march april may june july august september october november december jan feb mar apr jun jul "
+    "aug sep sept oct nov dec"
 )
+_NOT_NAMES = COMMON_WORDS["en"].union(_TITLES_AND_MONTHS.split())
 
 
 def names(claim: str) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from agent.evidence.index import LONGEST_SENTENCE, Index, Passage, best_first
-from agent.evidence.words import is_unspaced, terms, words
+from agent.evidence.words import language, terms, words
 
 __all__ = ["Passage", "Selection", "best_passages"]
 
@@ -15,10 +15,10 @@ PASSAGE_TOKENS = 110
 CANDIDATES = 100  # sentences considered for each query, besides each document's best
 GOOD_MATCH = 0.6  # of the best score
 SAME_ABOVE = 0.8  # the share of a passage's word pairs that another has too
-# The share of a query's weight that its best sentence must have. It is lower for Chinese or
-# Thai, where many terms straddle two words and match nothing.
-WEAK_BELOW = 0.35
-WEAK_BELOW_UNSPACED = 0.2
+# The share of a query's weight that must lie around its best sentence, by language. It is lower
+# where words are heavily inflected, or where many terms straddle two words and match nothing.
+WEAK_BELOW = {"en": 0.4, None: 0.35, "THAI": 0.25, "CJK": 0.16, "ja": 0.16, "HANGUL": 0.16}
+WEAK_BELOW_OTHERWISE = 0.3
 
 _PAGES = re.compile(
     r"\b(?:pages?|pp?\.|pg\.?)\s*(\d{1,5}(?:\s*(?:-|–|to|and|,)\s*\d{1,5})*)\b", re.IGNORECASE
@@ -46,7 +46,8 @@ def best_passages(texts: Sequence[str], queries: Sequence[str], tokens: int) -> 
         elif scores := index.scores(asked := terms(query)):
             basket.owed += _good_matches(index, scores)
             pickers.append(basket.pick(basket.fairly(best_first(scores, CANDIDATES)), scores))
-            answered += _covers(index, asked, max(scores.values()))
+            bar = WEAK_BELOW.get(language(query), WEAK_BELOW_OTHERWISE)
+            answered += max(scores.values()) >= bar * sum(map(index.weight, asked))
     _take_turns(pickers)
 
     weak = answered < max(1, len(queries) / 2)
@@ -150,11 +151,6 @@ def _good_matches(index: Index, scores: Mapping[int, float]) -> list[int]:
     for i in best_first(good, len(good)):
         best.setdefault(index.document(i), i)
     return list(best.values())
-
-
-def _covers(index: Index, asked: list[str], score: float) -> bool:
-    bars = (WEAK_BELOW_UNSPACED if is_unspaced(term) else WEAK_BELOW for term in asked)
-    return score >= sum(bar * index.weight(term) for bar, term in zip(bars, asked, strict=True))
 
 
 def _named_pages(index: Index, query: str) -> list[int]:

@@ -19,6 +19,8 @@ _MARKUP = re.compile(
     r"^(?:(?:#{1,6}|[-*+•>]|\d{1,3}[.)]) )+|^\||\|$|`|\*\*|~~|</?su[pb]>"
     r"|(?<!\w)[*_]{1,2}(?=[^\s*_])|(?<=[^\s*_])[*_]{1,2}(?!\w)|\\(?=[^\w\s])"
 )
+# In a PDF a full line that stops short of punctuation goes on, even to a name or a number.
+_WRAPPED = re.compile(r"(?<=[^\n\f]{50}[a-z,])\n(?!\d+[.)] )\w")
 _ROW = re.compile(r" {0,8}\|")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|[a-z]\.[a-z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Sen|Rep|Rev|Lt|Col|Capt|Nos?|Nr"
@@ -35,6 +37,8 @@ def sentences(text: str, longest: int | None = None) -> Iterator[Span]:
     for match in _BREAK.finditer(text):
         stop, end = match.span()
         if match[0] == "." and _ABBREVIATION.search(text, max(0, stop - 6), end):
+            continue
+        if text[0] == "\f" and _WRAPPED.match(text, stop):
             continue
         if text[stop] not in "\n\f" and _ROW.match(text, start):
             continue

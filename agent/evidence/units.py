@@ -1,4 +1,4 @@
-"""Units of measure, so that 20 hours is not taken for 20 ounces, nor 5 km marked against 3 miles."""
+"""Units of measure, which tell 20 hours from 20 ounces, and that 5 km may be 3 miles."""
 
 import re
 from typing import NamedTuple

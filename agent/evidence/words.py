@@ -15,7 +15,9 @@ _LETTER = rf"(?:[^\W\d_{_PAIRED}{_TRIPLED}]|[{_VOWEL_SIGNS}])"
 _WORD = re.compile(rf"([{_PAIRED}]+)|([{_TRIPLED}]+)|(\d+(?:[.,]\d+)*|{_LETTER}+)")
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u0591-\u05c7\u064b-\u0652\u093c]")
 _THOUSANDS_COMMA = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
-_ENDING = re.compile(r"(?:ations?|ments?|ings?|ions?|ie[sd]|ers?|e[dsn]|ly|al|[eyao]|(?<!s)s)$")
+_ENDING = re.compile(
+    r"(?:ations?|ness|ments?|ings?|ions?|ie[sd]|ers?|e[dsn]|ly|al|[eyao]|(?<!s)s)$"
+)
 
 _COMMON_WORDS = {
     "en": "a about after all also an and any are as at be because been before being between both "
@@ -37,7 +39,8 @@ _COMMON_WORDS = {
     "nl": "aan dat de een en het hoe in is met naar niet op te van voor waar wat welke werd wie "
     "wordt zijn",
     "id": "adalah apa dalam dan dari dengan di ini itu ke pada tidak untuk yang",
-    "ru": "был была было в где для его за и из к как какои когда кто на не о от по с сколько что это",
+    "ru": "был была было в где для его за и из к как какои когда кто на не о от по с сколько что "
+    "это",
     "hi": "और एक कब कहाँ का कि कितना कितनी कितने किया किस किसने की के कैसे को कौन क्या क्यों गया "
     "था थी थे ने पर में लिए से है हैं",
 }
@@ -108,10 +111,9 @@ def language(text: str) -> str | None:
         return scripts.most_common(1)[0][0]
     found = words(text)
     likeliest = _likeliest(found)
-    common = sum(word in COMMON_WORDS[likeliest] for word in found)
-    accented = sum(count for letter, count in letters.items() if not letter.isascii())
-    if common > len(found) * 0.12 and (common > 1 or not accented):
+    if sum(len(word) > 1 and word in COMMON_WORDS[likeliest] for word in found) > len(found) / 10:
         return likeliest
+    accented = sum(count for letter, count in letters.items() if not letter.isascii())
     return "LATIN" if accented > letters.total() / 50 else None
 
 

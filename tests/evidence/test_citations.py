@@ -90,6 +90,7 @@ def test_a_claim_in_the_source_is_found(claim):
         ("Acme was founded in 1998.", "1998"),
         ("Acme was founded in 1985.", "1985"),
         ("The Aero went on sale on March 4, 2021.", "March 4"),
+        ("On 3 March 1998 the firm moved the Aero to sale.", "1998"),
         ("The Aero went on sale in May 2021.", "May"),
         ("The shop opens at 3:30 am.", "3:30 am"),
         ("Its M4 chip runs at 45 °C.", "M4"),
@@ -209,6 +210,15 @@ def test_a_paged_source_gives_its_page():
     assert citation.passage == pages[216]
 
 
+def test_a_pdf_line_may_break_before_the_figure():
+    text = (
+        "\f[Page 1]\nIn our own long test with the screen dimmed, the battery lasted\n10 hours."
+        "\f[Page 2]\nDelivery takes 20 hours."
+    )
+    assert only("The battery lasted 10 hours.", text).found is True
+    assert only("The battery lasted 20 hours.", text).found is False
+
+
 def test_an_answer_without_markers_gets_related_passages():
     answer = "# Battery\nI looked up the battery test. The battery lasts 10 hours. Enjoy your day!"
     (citation,) = check(answer, sources(BREAD, REVIEW), related=[1, 2, 9])
@@ -223,13 +233,10 @@ def test_an_answer_with_a_marker_gets_no_related_passages():
     assert [c.related for c in check(answer, sources(REVIEW), related=[1])] == [False]
 
 
-PIECES = st.sampled_from(
-    [
-        *'[1] [2] [1,2] 【1】 [^1] ` ``` $ | - # * " “ ” ( ) . , : 0 1 20 3.5 1,200 .5 ٣ ²'.split(),
-        *"May 3rd pm hours million twenty a Acme US İ ſ K ß 万 年 电池 ที่ Sources: °C € x".split(),
-        *[" ", " ", " ", "\n", "\n\n", "\r", "\t", "\0", "\f[Page 1]\n"],
-    ]
-)
+WORDS = """[1] [2] [1,2] 【1】 [^1] ` ``` $ | - # * " “ ” ( ) . , : 0 1 20 3.5 1,200 .5 ٣ ² May
+3rd pm hours million twenty a Acme US İ ſ K ß 万 年 电池 ที่ Sources: °C € x"""
+SPACES = [" ", " ", " ", "\n", "\n\n", "\r", "\t", "\0", "\f[Page 1]\n"]
+PIECES = st.sampled_from(WORDS.split() + SPACES)
 TEXTS = st.lists(PIECES | st.text(max_size=3), max_size=30).map("".join)
 
 

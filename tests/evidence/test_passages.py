@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from agent.evidence.passages import best_passages
 from agent.evidence.words import estimate_tokens
 
-WORDS = (
-    "river stone cloud meadow lantern harbour violin pepper window garden copper sparrow".split()
-)
+NOUNS = "river stone cloud meadow lantern harbour violin pepper window garden copper sparrow"
+WORDS = NOUNS.split()
 
 
 def filler(sentences, seed=0):
