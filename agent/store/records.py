@@ -35,12 +35,20 @@ class Records(Generic[R]):
         words: Iterable[str] = (),
         *,
         where: Mapping[str, str] | None = None,
+        prefix: str = "",
         highest: str | None = None,
         limit: int | None = None,
         offset: int = 0,
     ) -> dict[str, R]:
-        """Records by key that hold all the words and field values, by a number field if named."""
-        query = sa.select(records).where(*self._matching(words, where))
+        """Records that hold all the words and field values, and whose keys have the prefix.
+
+        They come in the order of their keys, or of the number field named as `highest`.
+        """
+        query = sa.select(records.c.key, records.c.value).where(*self._matching(words, where))
+        if prefix and self._database.is_sqlite:  # its LIKE ignores case, and so the index
+            query = query.where(records.c.key.between(prefix, prefix + "\U0010ffff"))
+        elif prefix:
+            query = query.where(records.c.key.startswith(prefix, autoescape=True))
         if highest:
             query = query.order_by(records.c.value[highest].as_float().desc().nulls_last())
         return self._load(query.order_by(records.c.key).limit(limit).offset(offset))
@@ -50,26 +58,44 @@ class Records(Generic[R]):
         with self._database.read() as connection:
             return connection.scalar(query) or 0
 
-    def write(self, values: Mapping[str, R | None], label: str = "") -> None:
+    def tally(self, field: str) -> dict[str, int]:
+        """How many records have each value of a text field. A missing value counts as ""."""
+        value = sa.func.coalesce(records.c.value[field].as_string(), "").label("tallied")
+        query = sa.select(value, sa.func.count()).where(self._mine).group_by("tallied")
+        with self._database.read() as connection:
+            return {row[0]: row[1] for row in connection.execute(query)}
+
+    def write(
+        self,
+        values: Mapping[str, R | None],
+        label: str = "",
+        *,
+        along_with: Iterable[tuple["Records[Any]", Mapping[str, BaseModel | None]]] = (),
+    ) -> None:
         """Store these records, and delete those given as None: all of it or nothing.
 
-        `label` names the change for whoever undoes it: "adding Dune".
+        `label` names the change for whoever undoes it: "adding Dune". `along_with` holds
+        records of other kinds, for the same transaction.
         """
+        self._check_open()
+        kinds = [
+            (other._kind, {key: None if new is None else _row(new) for key, new in some.items()})
+            for other, some in [(self, values), *along_with]
+            if some
+        ]
+        if not kinds:
+            return
+        with self._database.write(self._visitor) as connection:
+            for kind, rows in kinds:
+                changes.apply(
+                    self._database, connection, self._visitor, kind, rows, self._change.id, label
+                )
+            self._check_open()  # a long write may have been stopped meanwhile
+            self._change.made = True
+
+    def _check_open(self) -> None:
         if not self._change.open:
             raise RuntimeError("records are written only during a call of a changes=True tool")
-        rows = {key: None if value is None else _row(value) for key, value in values.items()}
-        if rows:
-            with self._database.write(self._visitor) as connection:
-                changes.apply(
-                    self._database,
-                    connection,
-                    self._visitor,
-                    self._kind,
-                    rows,
-                    self._change.id,
-                    label,
-                )
-                self._change.made = True
 
     def _matching(self, words: Iterable[str], where: Mapping[str, str] | None) -> list[Any]:
         return [

@@ -1,0 +1,127 @@
+"""Open Library's search, asked politely."""
+
+import asyncio
+import time
+from collections import OrderedDict
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, WrapValidator
+from pydantic_core import PydanticUseDefault
+
+from agent import Context, Problem
+from tools.books import names
+from tools.books.book import Book
+from tools.books.settings import BookSettings
+
+SECONDS_PER_SEARCH = 8
+SEARCHES_KEPT = 200
+SECONDS_KEPT = 3_600
+
+
+def _or_default(value: Any, validate: Any) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise PydanticUseDefault from None
+
+
+_OPTIONAL = WrapValidator(_or_default)  # anyone can edit the catalogue, and its records vary
+
+
+class Work(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    key: Annotated[str, Field(pattern=r"^/\w+/\w+$"), _OPTIONAL] = ""
+    title: Annotated[str, Field(max_length=300), _OPTIONAL] = ""
+    author_name: Annotated[list[str], _OPTIONAL] = []
+    first_publish_year: Annotated[int | None, _OPTIONAL] = None
+    cover_i: Annotated[int | None, Field(gt=0), _OPTIONAL] = None
+    subject: Annotated[list[str], _OPTIONAL] = []
+    ratings_average: Annotated[float, _OPTIONAL] = 0
+    ratings_count: Annotated[int, _OPTIONAL] = 0
+    number_of_pages_median: Annotated[int, _OPTIONAL] = 0
+
+    @property
+    def book(self) -> Book:
+        author = ", ".join(names.tidy(name)[:100] for name in self.author_name[:3])
+        return Book.of(self.title, author, cover=self.cover_i)
+
+
+def is_same_work(one: Book, other: Book) -> bool:
+    """Looser than the shelf's own test, since editions differ in their subtitles."""
+    ours, theirs = one.identity, other.identity
+    if ours.title == names.main_title(other.title) or theirs.title == names.main_title(one.title):
+        theirs = theirs._replace(title=ours.title)
+    return ours.fits(theirs)
+
+
+def words(text: str) -> str:
+    """Text with nothing that the search would read as an operator."""
+    kept = (c if c.isalnum() or c == "'" or not c.isascii() else " " for c in text[:200].lower())
+    return " ".join("".join(kept).split())
+
+
+class Catalogue:
+    """One is shared by all visitors, since Open Library's limit is for the whole address."""
+
+    def __init__(self) -> None:
+        self.settings = BookSettings()
+        self._turn_at = 0.0
+        self._answers: OrderedDict[tuple[str, str], tuple[float, list[Work]]] = OrderedDict()
+
+    def link(self, work: Work) -> str:
+        return self.settings.open_library_url.rstrip("/") + work.key
+
+    async def look_up(self, context: Context, book: Book) -> Work | None:
+        query = words(f"{book.title.partition(':')[0]} {book.author.partition(',')[0]}")
+        # Shorter queries are refused.
+        works = await self.search(context, query if len(query) >= 3 else f'title:"{query}"')
+        same = [work for work in works if is_same_work(book, work.book)]
+        exact = [work for work in same if work.book.identity.title == book.identity.title]
+        return next(iter(exact or same), None)
+
+    async def search(self, context: Context, query: str, sort: str = "") -> list[Work]:
+        """Raises Problem if the catalogue gives no usable answer."""
+        expires, works = self._answers.get((query, sort), (0, []))
+        if expires > time.monotonic():
+            return works
+        try:
+            async with asyncio.timeout(SECONDS_PER_SEARCH):
+                await self._wait_for_turn()
+                works = await self._ask(context, query, sort)
+        except TimeoutError:
+            raise Problem("Open Library did not answer in time.") from None
+        self._answers[query, sort] = (time.monotonic() + SECONDS_KEPT, works)
+        if len(self._answers) > SEARCHES_KEPT:
+            self._answers.popitem(last=False)
+        return works
+
+    async def _wait_for_turn(self) -> None:
+        now = time.monotonic()
+        start = max(now, self._turn_at)
+        if start - now > SECONDS_PER_SEARCH / 2:
+            raise Problem("Too many searches are waiting for Open Library.")
+        self._turn_at = start + (1 / 3 if self.settings.contact else 1)
+        await asyncio.sleep(start - now)
+
+    async def _ask(self, context: Context, query: str, sort: str) -> list[Work]:
+        from tools._http import Http
+
+        params = {
+            "q": query,
+            "fields": ",".join(Work.model_fields),
+            "limit": "40" if sort else "10",
+        }
+        contact = f" ({self.settings.contact})" if self.settings.contact else ""
+        page = await context.shared(Http).get(
+            f"{self.settings.open_library_url.rstrip('/')}/search.json",
+            params=params | ({"sort": sort} if sort else {}),
+            headers={"User-Agent": f"Dogeared{contact}"},
+            trusted=True,
+        )
+        answer = page.json()
+        docs = answer.get("docs") if isinstance(answer, dict) else None
+        if not isinstance(docs, list):
+            raise Problem("Open Library's answer holds no list of books.")
+        works = [Work.model_validate(doc) for doc in docs if isinstance(doc, dict)]
+        return [work for work in works if work.key and names.tidy(work.title)]
