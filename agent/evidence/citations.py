@@ -129,7 +129,8 @@ def _judge(claim: str, match: Match, own: list[Detail], shared: bool) -> tuple[b
     if missing := [detail for detail in own if detail.found is False]:
         return False, missing[0].reason
     has_figure = any(detail.sentences for detail in own)
-    if not has_figure and (match.is_chance() or match.has_only_names(claim)):
+    far = not has_figure and (match.is_chance() or match.has_only_names(claim))
+    if far or (match.lacks_most() and not shared):
         return False, "nothing in the source comes close to this"
     if unclear := [detail for detail in own if detail.found is None]:
         return None, unclear[0].reason

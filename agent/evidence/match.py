@@ -13,6 +13,8 @@ from agent.evidence.sources import Source
 from agent.evidence.words import language, terms
 
 NEAREST = 40  # sentences
+WHOLE_PAGE = 40  # sentences
+LONG_CLAIM = 7  # terms
 PASSAGE_TOKENS = 110
 
 _FOOTNOTE = re.compile(r"\[\d{1,3}\]")
@@ -83,6 +85,11 @@ class Match:
         """Whether so few words match that any text of this length might have them."""
         chance = min(0.25, 0.05 * math.log(len(self.index) + 1))
         return len(self.known) < min(2, len(self.terms) / 2) or self.closeness < chance
+
+    def lacks_most(self) -> bool:
+        """Whether a whole page, not just an excerpt, has under half of a long claim's words."""
+        is_long = len(self.index) >= WHOLE_PAGE and len(self.terms) >= LONG_CLAIM
+        return is_long and len(self.known) < len(self.terms) / 2
 
     def has_only_names(self, claim: str) -> bool:
         """Whether the source knows who is meant, but none of what is said about them."""

@@ -172,6 +172,11 @@ def test_figures_in_other_forms(text, claim, right, wrong):
     assert only(claim.format(wrong), text).found is False
 
 
+def test_a_long_page_that_shares_only_a_name_and_a_year_is_marked():
+    claim = "In 1995 Acme bribed inspectors, forged permits and dumped solvent into the river."
+    assert only(claim, REVIEW + f"{BREAD}\n" * 20).found is False
+
+
 def test_a_year_that_news_only_implies_is_not_checked():
     news = "The council opened the new bridge on Tuesday."
     assert only("The council opened the new bridge in 2019.", news).found is None
