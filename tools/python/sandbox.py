@@ -25,6 +25,7 @@ MOST_CALLS = 50
 MOST_KEPT_MB = 16
 QUEUE_SECONDS = 30
 NOT_KEPT = "Variables from this code were not kept."
+_OWN_LINES = frozenset(line.strip() for line in PRELUDE.splitlines())
 
 
 class PythonSettings(ToolSettings):
@@ -88,7 +89,10 @@ async def execute(code: str, context: Context) -> Outcome:
     run = _Run(context, workers.settings.python_seconds)
     code = await asyncio.to_thread(rewrite, code, run.tools, MOST_OUTPUT_CHARS + 1)
     async with workers.session(context.visitor.zone) as session:
-        await (session.load_session(variables.saved) if variables.saved else _prepare(session))
+        if variables.saved:
+            await session.load_session(variables.saved)
+        else:
+            await session.feed_run(PRELUDE)
         ok, sound = True, True
         try:
             ending = await run.to_end(session, code)
@@ -103,10 +107,6 @@ async def execute(code: str, context: Context) -> Outcome:
         if not (sound and await _keep(session, variables)):
             ending = f"{ending}\n{NOT_KEPT}".strip()
     return Outcome(_joined(run.printed, ending), ok)
-
-
-async def _prepare(session: monty.AsyncMontySession) -> None:
-    await session.feed_run(PRELUDE)
 
 
 async def _keep(session: monty.AsyncMontySession, variables: _Variables) -> bool:
@@ -169,7 +169,10 @@ class _Run:
                 raise _Limit(f"The code was stopped: it may call tools {MOST_CALLS} times.")
             work = functions.call(self._context, name, step.args, step.kwargs)
         elif name == "final_answer":
-            raise _Answered(functions.answer(step.args, step.kwargs))
+            try:
+                raise _Answered(functions.answer(step.args, step.kwargs))
+            except Problem as problem:
+                return step.resume({"exception": TypeError(str(problem))})
         else:
             return step.resume_auto()  # an unknown name, a file or the environment: an error
         if later:
@@ -230,11 +233,8 @@ def _explain(error: monty.MontyError) -> str:
     if line.startswith("_shown("):
         line = line.removeprefix("_shown(").rpartition(",")[0]
     line = line.replace(LATER, "").replace("_gather(", "asyncio.gather(")
-    message = _cut(error.display("type-msg"), MOST_ERROR_CHARS)
+    message = error.display("type-msg")[:MOST_ERROR_CHARS]
     return f"{message}\nIn: {line[:200]}" if line else message
-
-
-_OWN_LINES = frozenset(line.strip() for line in PRELUDE.splitlines())
 
 
 def _joined(printed: str, ending: str) -> str:
