@@ -67,6 +67,7 @@ def test_furniture_is_dropped():
     [
         "<p>The tower is 41 metres high.</p>",
         "<table><tr><th>Part<th>Height<tr><td>Tower<td>41 metres</table>",
+        "<section><h2><a href='#size'>Size</a></h2><p>It is 41 metres.</p></section>",
         "<section id='related-work'><p>The tower is 41 metres high.</p></section>",
     ],
 )
@@ -81,11 +82,28 @@ def test_replies_stay_in_a_discussion():
     assert "shorter wick" in read("<p>Why does my lamp smoke so much?</p>" + replies).text
 
 
-def test_a_repeated_paragraph_is_dropped_only_as_a_quotation():
+def test_a_repeated_paragraph_is_dropped_unless_repetition_is_the_text():
     said = "<p>" + "The wick must be trimmed. " * 5 + "</p>"
-    twice = f"{said}<blockquote>{said}</blockquote>"
-    assert read(twice).text.count("wick") == 10
-    assert read(f"<div itemtype='https://schema.org/QAPage'>{twice}</div>").text.count("wick") == 5
+    assert read(STORY + said * 2).text.count("wick") == 5
+    assert read(said * 4).text.count("wick") == 20
+
+
+def test_teasers_are_dropped_around_an_article_but_not_in_it():
+    card = "<div><h3><a href='/x'>{}</a></h3><p>{}</p></div>".format
+    around = "".join(card("Foghorns", f"Horn {n} is loud. " * 15) for n in range(3))
+    text = read(f"<div>{STORY}{card('Best lamp', 'Bright.')}</div><div>{around}</div>").text
+    assert text.endswith("### Best lamp\n\nBright.")
+
+
+def test_badges_go_and_short_replies_stay_in_a_forum():
+    post = f"<div>{STORY}<div>Posts: 1,204</div><div>Use paraffin.</div></div>"
+    text = read(post, "<link rel=canonical href='https://example.org/threads/1'>").text
+    assert text.endswith("night.\n\nUse paraffin.")
+
+
+def test_a_question_on_a_button_stays():
+    text = read(f"{STORY}<button>Is it lit?</button><p>Always.</p><button>Print</button>").text
+    assert text.endswith("Is it lit?\n\nAlways.")
 
 
 def test_a_list_of_links_is_content_when_there_is_nothing_else():

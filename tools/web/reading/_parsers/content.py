@@ -1,9 +1,10 @@
-"""Chooses a page's main content by four general rules. None of them knows any site.
+"""Chooses a page's main content by five general rules. None of them knows any site.
 
 1. Drop what the page itself calls furniture: navigation, notices, sidebars, comments.
-2. Narrow down to the element that holds nearly all the remaining prose.
-3. Drop bare links, unless links are what the page is for.
-4. In a discussion, drop the paragraphs that replies quote.
+2. Around an article, drop the teasers of other pages.
+3. Narrow down to the element that holds nearly all the remaining prose.
+4. Drop bare links, unless links are what the page is for, and the badges around forum posts.
+5. Drop repeated paragraphs.
 """
 
 # ruff: noqa: SIM905
@@ -13,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from .layout import Block, Box, Element, Layout, is_hidden
+from .layout import Block, Box, Element, Layout, is_hidden, text_of
 
 # Words in a class, id or role. "<" marks a tag. Sites misuse all of these, so each group has a
 # limit: a word that would remove more than that share of the page describes its content.
@@ -25,7 +26,7 @@ _LIKELY = frozenset(
     copyright dialog modal popup popover drawer dropdown tooltip newsletter subscribe subscription
     signup login share sharing social related recommended popular trending ad ads advert
     advertisement promo sponsored tags byline bio signature reactions feedback respond actions
-    search filter filters cart caption""".split()
+    search filter filters cart caption reviews disclaimer""".split()
 )
 _MAYBE = frozenset("meta author btn button buttons cta hidden banner widget".split())
 _COMMENTS = frozenset({"comment", "comments"})
@@ -37,9 +38,9 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _TEXT_TAGS = ("p", "pre", "table", "ul", "ol", "dl", "section")
 
 # Sizes in bytes.
-_LABEL = 15  # Text this short is no evidence of content.
+_LABEL = 25  # Text this short is no evidence of content.
 _LONG = 80  # A link this long is a teaser, and a paragraph this long is not repeated by chance.
-_SHORT_POST = 600  # With less than this above them, the comments are the content.
+_SHORT_POST = 600  # Less is no article, and the comments below it are the content.
 
 
 def main_content(layout: Layout, *, discussion: bool) -> list[Block]:
@@ -50,13 +51,17 @@ def main_content(layout: Layout, *, discussion: bool) -> list[Block]:
         page.drop_comments()
     page.drop(_LIKELY, limit=0.5)
     page.drop(_MAYBE, limit=0.1)
+    if not discussion:
+        page.drop_teasers()
     core = page.core()
     blocks = page.kept(core.start, core.end)
     if not any(block.tag == "h1" for block in blocks):
         blocks[:0] = [block for block in page.kept(0, core.start) if block.tag == "h1"][-1:]
     if sum(block.linked for block in blocks) < 0.2 * sum(block.size for block in blocks):
         blocks = [block for block in blocks if not _is_bare_link(block)]
-    return list(_without_repeats(blocks)) if discussion else blocks
+    if discussion:
+        blocks = [block for block in blocks if not _is_badge(block)]
+    return _without_repeats(blocks)
 
 
 class _Totals:
@@ -77,15 +82,20 @@ class _Page:
         self._prose = [_prose(block) for block in self._blocks]
         self._bulk = [_prose(block) + block.size / 2 for block in self._blocks]
         self._named: defaultdict[str, list[Box]] = defaultdict(list)
+        self._boxes: list[Box] = []
         self._index(layout.root)
 
     def _index(self, parent: Box) -> None:
         for box in parent.children:
+            self._boxes.append(box)
             for name in _names(box.element):
                 self._named[name].append(box)
             self._index(box)
 
-    def _totals(self, values: list[float]) -> _Totals:
+    def _remove(self, box: Box) -> None:
+        self._keep[box.start : box.end] = [False] * (box.end - box.start)
+
+    def _totals(self, values: Iterable[float]) -> _Totals:
         return _Totals(value * keep for value, keep in zip(values, self._keep, strict=True))
 
     def kept(self, start: int, end: int) -> list[Block]:
@@ -98,13 +108,33 @@ class _Page:
             boxes = list(_outermost(self._named[name], bulk, most))
             if sum(map(bulk, boxes)) <= most:
                 for box in boxes:
-                    self._keep[box.start : box.end] = [False] * (box.end - box.start)
+                    self._remove(box)
 
     def drop_comments(self) -> None:
         before = self._keep.copy()
         self.drop(_COMMENTS, limit=0.85)
         if self._totals(self._prose).whole < _SHORT_POST:
             self._keep = before
+
+    def drop_teasers(self) -> None:
+        """An article is one element whose own paragraphs make up much of the page's prose."""
+        prose = self._totals(self._prose)
+
+        def paragraphs(box: Box) -> float:
+            return sum(prose(child) for child in box.children if child.element.tag == "p")
+
+        article = max(self._boxes, key=paragraphs, default=self._root)
+        if paragraphs(article) < max(_SHORT_POST, 0.35 * prose.whole):
+            return
+        size = self._totals([block.size for block in self._blocks])
+        linked = self._totals([block.linked for block in self._blocks])
+        headlines = self._totals([b.tag in _HEADINGS[1:] and _is_link(b) for b in self._blocks])
+        for box in self._boxes:
+            apart = box.start >= article.end or box.end <= article.start
+            teaser = headlines(box) == 1 and size(box) < _SHORT_POST
+            links = box.end - box.start >= 3 and linked(box) > size(box) / 2
+            if apart and (teaser or links):
+                self._remove(box)
 
     def core(self) -> Box:
         prose, box = self._totals(self._prose), self._root
@@ -115,7 +145,7 @@ class _Page:
             best = max(box.children, key=prose)
             others = (other for other in box.children if other is not best and prose(other))
             if (
-                prose(best) <= 0.85 * prose(box)
+                prose(best) <= 0.8 * prose(box)
                 or best.end - best.start < 3
                 or best.element.tag in _TEXT_TAGS
                 or any(_belong_together(best, other) for other in others)
@@ -134,14 +164,23 @@ def _outermost(boxes: list[Box], bulk: _Totals, most: float) -> Iterator[Box]:
             yield box
 
 
+def _is_link(block: Block) -> bool:
+    return block.linked > 0.6 * block.size
+
+
 def _prose(block: Block) -> float:
     """How much of a block is evidence of content."""
-    if block.linked > block.size / 2:
+    if _is_link(block):
         return max(0, block.size - _LONG) / 2
-    return max(0, block.size - block.linked - _LABEL)
+    least = 1 if block.tag in ("p", "table", "pre") else 0
+    return max(least, block.size - block.linked - _LABEL)
 
 
 def _names(element: Element) -> set[str]:
+    if element.tag == "button" and (
+        element.getparent().tag in _HEADINGS or text_of(element).rstrip().endswith("?")
+    ):
+        return set()  # A question that unfolds its answer.
     label = f"{element.get('class', '')} {element.get('role', '')}"
     if element.tag not in _HEADINGS and element.tag != "section":  # Their ids repeat their titles.
         label += " " + element.get("id", "")
@@ -159,12 +198,24 @@ def _belong_together(best: Box, other: Box) -> bool:
 
 
 def _is_bare_link(block: Block) -> bool:
-    return block.linked > 0.7 * block.size and block.size <= _LONG and block.tag not in _HEADINGS
+    return _is_link(block) and block.size <= _LONG and block.tag not in _HEADINGS
 
 
-def _without_repeats(blocks: list[Block]) -> Iterator[Block]:
-    seen = set()
+def _is_badge(block: Block) -> bool:
+    """A scrap such as "Posts: 1,204", as opposed to a short reply."""
+    return (
+        block.tag in ("div", "dt", "dd")
+        and block.size < _LONG / 2
+        and block.text[-1] not in ".!?。"
+    )
+
+
+def _without_repeats(blocks: list[Block]) -> list[Block]:
+    """Pages repeat text for other screen sizes, and replies quote what they answer."""
+    seen, once = set(), []
     for block in blocks:
         if block.size <= _LONG or block.tag == "pre" or block.text not in seen:
-            yield block
+            once.append(block)
         seen.add(block.text)
+    # Where most of the text is repetition, as in a log or a song, it is meant.
+    return once if sum(b.size for b in once) > sum(b.size for b in blocks) / 2 else blocks

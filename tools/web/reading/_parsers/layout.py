@@ -116,7 +116,10 @@ class Layout:
             if text_of(element).lstrip("-−+").isdigit():
                 self._write("^", in_link)  # Or 10² would become 102.
         child = Box(element, start)
-        self._walk(element, child, in_link or (tag == "a" and element.get("href") is not None))
+        if tag == "a" and (address := element.get("href")) is not None:
+            # A heading that links to itself is only a heading.
+            in_link = not (self._tag in _HEADINGS and address.startswith("#"))
+        self._walk(element, child, in_link)
         if len(self.blocks) > start:  # A link or a custom element around blocks.
             self._close(child, box)
         elif tag in ("a", "span", "time", "label") and not element.tail and _is_word_end(element):

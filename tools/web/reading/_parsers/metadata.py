@@ -21,7 +21,8 @@ _DATE_NAMES = (
 )
 # JSON-LD is so often malformed that a search finds more than a parser would.
 _PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]*)"')
-_DISCUSSION = re.compile("DiscussionForumPosting|QAPage")
+_DISCUSSION_TYPE = re.compile("DiscussionForumPosting|QAPage")
+_DISCUSSION_ADDRESS = re.compile(r"/forums?[./]|/threads?/|/discussions?/|viewtopic")
 _NOT_FREE = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.I)
 
 
@@ -55,7 +56,11 @@ class Metadata:
     @property
     def is_discussion(self) -> bool:
         types = self._root.xpath("//@itemtype")
-        return bool(_DISCUSSION.search(" ".join([self._linked_data, *types])))
+        address = self._root.xpath("string(//link[@rel='canonical']/@href)")
+        return bool(
+            _DISCUSSION_TYPE.search(" ".join([self._linked_data, *types]))
+            or _DISCUSSION_ADDRESS.search(address)
+        )
 
     @property
     def is_for_subscribers(self) -> bool:
