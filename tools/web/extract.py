@@ -1,0 +1,130 @@
+"""extract_content and read_attachment: one document, by question or part by part."""
+
+import asyncio
+import re
+from hashlib import sha256
+from urllib.parse import unquote
+
+from agent import Context, FileName, Problem, Result, Source, best_passages, tool
+from tools._http import Refused
+from tools.web.pages import already_read, read_page
+from tools.web.quoting import WEAK, count, quote
+from tools.web.reading import Reader
+from tools.web.sites import Sites
+
+LONGEST_QUESTION = 1_000
+PART_BYTES_PER_TOKEN = 8  # so a part is about twice the evidence of a search, in any script
+_BARE_ADDRESS = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
+
+
+@tool(seconds=45, once=True, outside=True)
+async def extract_content(
+    url: str, context: Context, question: str | None = None, part: int | None = None
+) -> Result:
+    """Read a web page or PDF: the passages on a question, or else part by part."""
+    url = url.strip().removeprefix("<").removesuffix(">")
+    if name := _attachment_meant(context, url):
+        return await _show(context, await _open_attachment(context, name), question, part)
+    url = (f"https://{url}" if _BARE_ADDRESS.match(url) else url).partition("#")[0]
+    return await _show(context, await _open_page(context, url), question, part)
+
+
+@tool(seconds=45, once=True, outside=True, opens=lambda file: True)
+async def read_attachment(
+    file: FileName, context: Context, question: str | None = None, part: int | None = None
+) -> Result:
+    """Read an attached file: the passages on a question, or else part by part."""
+    return await _show(context, await _open_attachment(context, file), question, part)
+
+
+def _attachment_meant(context: Context, url: str) -> str | None:
+    """Models also write report.pdf as file:///report.pdf, or under a folder of their invention."""
+    name = unquote(url).rpartition("/")[2]
+    attached = {card.title for card in context.sources if not card.url}
+    is_web = url.lower().startswith("http") and "://" in url
+    return name if name in attached and not is_web else None
+
+
+async def _open_page(context: Context, url: str) -> Source:
+    if known := await already_read(context, url):
+        return _cite_again(context, known)
+    context.shared(Reader).warm()
+    await context.approve_address(url)
+    try:
+        document = await read_page(context, url, await asyncio.to_thread(Sites, context))
+    except Refused:
+        raise
+    except Problem as problem:
+        context.cite(url, "", "", status="failed", note=str(problem))
+        raise Problem(f"The page could not be read. {problem}") from None
+    return context.cite(url, document.title, document.text, date=document.date)
+
+
+async def _open_attachment(context: Context, name: str) -> Source:
+    file = await asyncio.to_thread(context.file, name)
+    # A new version of a file is often attached under the old name.
+    digest = (await asyncio.to_thread(sha256, file.data)).hexdigest()[:16]
+    digests = context.memory.setdefault("attachments", {})
+    known = await asyncio.to_thread(context.source, file.name)
+    if known and digests.get(file.name) == digest:
+        return _cite_again(context, known)
+    try:
+        document = await context.shared(Reader).read(file.data, name=file.name)
+    except Problem as problem:
+        context.cite("", file.name, "", status="failed", note=str(problem))
+        raise Problem(f"{file.name} could not be read. {problem}") from None
+    digests[file.name] = digest
+    return context.cite("", file.name, document.text, date=document.date)
+
+
+def _cite_again(context: Context, source: Source) -> Source:
+    return context.cite(source.url, source.title, source.text, date=source.date)
+
+
+async def _show(context: Context, source: Source, question: str | None, part: int | None) -> Result:
+    question = (question or "").strip()[:LONGEST_QUESTION]
+    text = await asyncio.to_thread(_excerpt, source, question, part or 1, context.evidence_tokens)
+    data = {**source.model_dump(), "pages": source.text.count("\f") or None}
+    return Result(text, data, summary=f"Read {source.title[:60]}")
+
+
+def _excerpt(source: Source, question: str, part: int, tokens: int) -> str:
+    """Whatever is shown, the last line says what was not."""
+    text = source.text
+    spans = split(text, tokens * PART_BYTES_PER_TOKEN)
+    if len(spans) == 1 and (question or part == 1):
+        return source.quote([text])
+    size = count(len(spans), "part")
+    if pages := text.count("\f"):
+        size += f" ({count(pages, 'page')})"
+    if question and part == 1:
+        selection = best_passages([text], [question], tokens)
+        unread = (
+            f"These are only the best passages of {size}; the rest went unread. "
+            "Ask another question, or give a part and no question."
+        )
+        weak = [WEAK] if selection.weak else []
+        return "\n\n".join([quote(source, selection.passages), *weak, unread])
+    if not 1 <= part <= len(spans):
+        raise Problem(f"There is no part {part}: this document has {size}.")
+    start, end = spans[part - 1]
+    page = text.count("\f", 0, start)
+    carried_over = [f"[Page {page}]"] if page and text[start] != "\f" else []
+    onward = (
+        f"Give part={part + 1} to read on, or a question." if end < len(text) else "It ends here."
+    )
+    shown = source.quote([*carried_over, text[start:end]])
+    return f"{shown}\n\nThis is part {part} of {size}; the others are not shown. {onward}"
+
+
+def split(text: str, size: int) -> list[tuple[int, int]]:
+    """Spans of about `size` bytes that cover a text, each ending at the largest break near by."""
+    length = max(2, size * len(text) // max(1, len(text.encode(errors="replace"))))
+    spans, start = [], 0
+    while len(text) - start > length:
+        window = (start + length // 2, start + length)
+        breaks = (text.rfind(mark, *window) for mark in ("\f", "\n\n", "\n", " "))
+        end = next((place for place in breaks if place > start), start + length)
+        spans.append((start, end))
+        start = end
+    return [*spans, (start, len(text))]

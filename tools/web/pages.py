@@ -1,0 +1,50 @@
+"""From an address to its text: from the conversation, the cache or the web."""
+
+import asyncio
+import sys
+
+from agent import Context, Source
+from tools._http import Http, Refused
+from tools.web.cache import Cache
+from tools.web.reading import Document, Reader
+from tools.web.sites import Sites, host_of, identity
+
+SECONDS = 20
+MAX_BYTES = 25_000_000
+CACHE_SECONDS = 900
+CACHE_BYTES = 20_000_000
+
+Fetched = tuple[str, Document]  # with the address after any redirects
+
+
+def _cache() -> Cache[Fetched]:
+    return Cache(CACHE_SECONDS, CACHE_BYTES, lambda page: sys.getsizeof(page[1].text) + 2_000)
+
+
+async def already_read(context: Context, url: str) -> Source | None:
+    """The page as this conversation read it, under any spelling of its address."""
+    wanted = identity(url)
+    for card in context.sources:
+        if card.status == "read" and card.url and identity(card.url) == wanted:
+            return await asyncio.to_thread(context.source, card.url)
+    return None
+
+
+async def read_page(context: Context, url: str, sites: Sites) -> Document:
+    """Raises a Problem that says why a page cannot be read."""
+    http, reader, visitor = context.shared(Http), context.shared(Reader), context.visitor
+
+    async def fetch() -> Fetched:
+        page = await http.get(url, visitor=visitor, seconds=SECONDS, max_bytes=MAX_BYTES)
+        media_type = page.headers.get("Content-Type", "")
+        return page.url, await reader.read(page.content, media_type=media_type, name=page.url)
+
+    _refuse_if_blocked(url, sites)
+    reached, document = await context.shared(_cache).get((url, http.private_hosts(visitor)), fetch)
+    _refuse_if_blocked(reached, sites)
+    return document
+
+
+def _refuse_if_blocked(url: str, sites: Sites) -> None:
+    if sites.blocks(url):
+        raise Refused(f"{host_of(url)} is on the list of blocked sites.")
