@@ -17,6 +17,7 @@ from agent.visitor import Visitor
 
 Resource = Literal["turns", "research", "pictures", "actions"]
 
+WRONG_GUESSES = 50  # of the passcode, from one address in a day
 REPLY_TOKENS = 1_000  # held for each reply while it is written
 _NOUNS = {
     "turns": "questions",
@@ -43,12 +44,22 @@ class Caps:
         if not visitor.is_owner:
             self._check_pause()
             self._take(visitor, [q for name in resources for q in self._quotas(visitor, name)], 1)
+            self._store.visitors.keep(visitor.id)  # so that what they now store can expire
 
     def refund(self, visitor: Visitor, *resources: Resource) -> None:
         """For what was counted and then could not begin."""
         if not visitor.is_owner:
             quotas = [q._replace(limit=None) for r in resources for q in self._quotas(visitor, r)]
             self._store.counters.spend(_today(), quotas, -1)
+
+    def guess(self, visitor: Visitor, right: bool) -> None:
+        """Count a try of the passcode. After too many wrong ones, the right one is refused too."""
+        quota = Quota("guesses", _address(visitor), WRONG_GUESSES)
+        counters = self._store.counters
+        if not counters.left(_today(), [quota]) or (
+            not right and counters.spend(_today(), [quota])
+        ):
+            raise CapReached(f"Too many wrong passcodes. Try again after {reset_time(visitor)}.")
 
     def left(self, visitor: Visitor, resource: Resource) -> int:
         return self._store.counters.left(_today(), self._quotas(visitor, resource))
@@ -125,13 +136,13 @@ class Caps:
             "actions": (s.actions_per_address, None),
         }[resource]
         # A household or a classroom shares one address.
-        per_address = each if resource == "actions" else each * 10
-        if resource == "turns" and s.turns_per_address is not None:
-            per_address = s.turns_per_address
-        address = "address " + sha256(visitor.address.encode()).hexdigest()[:16]
+        per_address = each if resource == "actions" else each * 5
+        if resource == "turns":
+            given = s.turns_per_address
+            per_address = max(per_address, 200) if given is None else given
         return [
             Quota(resource, visitor.id, each),
-            Quota(resource, address, per_address),
+            Quota(resource, _address(visitor), per_address),
             Quota(resource, "", in_all),
         ]
 
@@ -151,6 +162,10 @@ class Caps:
 def reset_time(visitor: Visitor) -> str:
     midnight = datetime.combine(datetime.now(UTC).date() + timedelta(days=1), time(), UTC)
     return f"{midnight.astimezone(visitor.now().tzinfo):%H:%M %Z}"
+
+
+def _address(visitor: Visitor) -> str:
+    return "address " + sha256(visitor.address.encode()).hexdigest()[:16]
 
 
 def _today() -> str:

@@ -79,6 +79,13 @@ class Chat:
                 return
             await asyncio.sleep(BEAT_SECONDS)
 
+    async def wait(self, conversation: str, seconds: float) -> None:
+        """Sleep, but no longer than the conversation's turn runs here."""
+        if run := self._runs.by_conversation.get(conversation):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await run.ended.wait()
+
     def turns(
         self,
         visitor: Visitor,
@@ -126,6 +133,13 @@ class Chat:
                 turn.model, turn.pays_own_way = own_model or self.model, own_model is not None
                 with suppress(Problem):
                     await extend(Suggestions(questions=await asides.suggest(turn, done)))
+
+    async def switch(self, model: Model) -> None:
+        """Answer with another model from now on. Turns under way end first."""
+        old, self.model = self.model, model
+        model.start()
+        await asyncio.gather(*(run.ended.wait() for run in self._runs.by_conversation.values()))
+        await old.close()
 
     async def settle(self) -> None:
         """Wait for work that follows an answer, such as a summary."""

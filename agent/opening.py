@@ -33,6 +33,7 @@ class Ask:
 
     text: str
     conversation: str | None = None  # None starts one
+    new_id: str | None = None  # for the one that it starts; random by default
     assistant: str | None = None  # None keeps the conversation's
     attachments: Sequence[str] = ()  # ids from Chat.attach
     deep: bool = False
@@ -123,7 +124,8 @@ def _conversation(runtime: Runtime, visitor: Visitor, ask: Ask, files: list[File
         # A script without spaces has no word to stop at.
         title = textwrap.shorten(start, 60, placeholder="…").lstrip("…") or start[:40] + "…"
         assistant = ask.assistant or "assistant"
-        return Conversation(id=new_id(), title=title, assistant=assistant, updated=time.time())
+        key = ask.new_id or new_id()
+        return Conversation(id=key, title=title, assistant=assistant, updated=time.time())
     conversation = runtime.store.conversations.get(visitor.id, ask.conversation)
     if ask.assistant or conversation.assistant not in runtime.prompts.assistants:
         conversation.assistant = ask.assistant or "assistant"
@@ -138,10 +140,12 @@ def _tools(
     assistants = runtime.prompts.assistants
     lent = question.deep and research.ASSISTANT in assistants
     listed = assistants[research.ASSISTANT if lent else question.assistant].tools
-    return {
+    usable = {name: tool for name, tool in tools_of(runtime, visitor).items() if tool.for_model}
+    chosen = {
         name: tool
-        for name, tool in tools_of(runtime, visitor).items()
-        if tool.for_model
-        and name not in preferences.tools_off
-        and (listed == "all" or name in listed)
+        for name, tool in usable.items()
+        if name not in preferences.tools_off and (listed == "all" or name in listed)
     }
+    if chosen and runtime.settings.style == "code":  # code is then the only way to call anything
+        chosen |= {name: tool for name, tool in usable.items() if tool.runs_code}
+    return chosen

@@ -57,7 +57,6 @@ class Settings(ToolSettings):
     # Public mode. These bind visitors, never the owner.
     owner_secret: SecretStr | None = None
     passcode: SecretStr | None = None
-    proxy_hops: NonNegativeInt | None = None
     turns_per_visitor: NonNegativeInt = 30
     turns_per_address: NonNegativeInt | None = None
     turns_per_day: NonNegativeInt = 500

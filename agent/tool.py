@@ -118,7 +118,7 @@ def _from_function(function: Callable[..., Any], options: Options) -> Tool:
         if hint is Context:
             context_parameter = parameter.name
         elif parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-            # The alias lets a parameter be called "json" or "schema", as pydantic's own methods are.
+            # With an alias, a parameter may be called "json", as a method of pydantic's is.
             field = Field(alias=parameter.name)
             if described.get(parameter.name):
                 field = Field(alias=parameter.name, description=described[parameter.name])

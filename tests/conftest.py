@@ -14,13 +14,12 @@ from agent.settings import ROOT, Settings
 from agent.visitor import Visitor
 from tests.fakes.http import Response, Server
 from tests.fakes.model import ScriptedModel
+from tests.served import OUTSIDE_SERVICES, is_ours
 
 hypothesis_settings.register_profile(
     "quick", derandomize=True, max_examples=60, deadline=None, database=None
 )
 hypothesis_settings.load_profile("quick")
-
-OUTSIDE_SERVICES = ["SEARXNG_URL", "DOG_API_URL", "OPEN_LIBRARY_URL", "COVERS_URL"]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -41,7 +40,7 @@ def service_down():
 def environment(monkeypatch, tmp_path, service_down):
     """No test sees the developer's settings or data, or reaches an outside service."""
     for name in list(os.environ):
-        if name.startswith(("DOGEARED_", "OPENAI_", "SPACE", "BRAVE_")) or name == "HF_TOKEN":
+        if is_ours(name):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DOGEARED_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("OPENAI_BASE_URL", service_down.url)
@@ -114,3 +113,13 @@ def cli(tmp_path):
         return subprocess.run(command, input=stdin, capture_output=True, text=True, cwd=tmp_path)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.programs import Postgres
+
+    server = Postgres()
+    server.start()
+    yield server
+    server.remove()

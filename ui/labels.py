@@ -27,9 +27,23 @@ def steps(log: list[Event]) -> str:
     finished = {event.id: event for event in only(ToolFinished, log)}
     top = [event for event in only(ToolStarted, log) if event.parent is None]
     counts = Counter(step(event, finished.get(event.id)) for event in top)
-    return " · ".join(label if n == 1 else f"{label} ×{n}" for label, n in counts.items())
+    line = " · ".join(label if n == 1 else f"{label} ×{n}" for label, n in counts.items())
+    return f"{line}, {done[0].seconds:.1f} s" if line and (done := only(Done, log)) else line
 
 
 def cost(done: Done) -> str:
     tokens = f"{done.usage.input:,} tokens in, {done.usage.output:,} out"
     return f"{done.seconds:.1f} s · {tokens}" if done.usage.total else f"{done.seconds:.1f} s"
+
+
+def footnotes(done: Done) -> list[str]:
+    """The sources, then whatever the reader should doubt."""
+    lines = [
+        f"[{source.n}] {source.title} {source.url} ({STATUS[source.status]})"
+        for source in done.sources
+    ]
+    for citation in done.citations:
+        if citation.found is not True and not citation.related:
+            why = f" ({citation.reason})" if citation.reason else ""
+            lines.append(f"! [{citation.n}] {verdict(citation)}{why}: {citation.claim}")
+    return lines + [f"! No tool returned this link: {link}" for link in done.unknown_links]

@@ -26,8 +26,16 @@ class Visitors:
     def set_preferences(self, visitor: str, preferences: Preferences) -> None:
         self._put(visitor, preferences, "preferences", "seen")
 
-    def touch(self, visitor: str) -> None:
+    def keep(self, visitor: str) -> None:
+        """Note a visitor who is about to store something."""
         self._put(visitor, Preferences(), "seen")
+
+    def touch(self, visitor: str) -> None:
+        """Put off a known visitor's expiry."""
+        with self._database.write() as connection:
+            connection.execute(
+                visitors.update().where(visitors.c.id == visitor), {"seen": time.time()}
+            )
 
     def stored_bytes(self, visitor: str) -> tuple[int, int]:
         """What this visitor keeps, and what all visitors but the owner keep together."""

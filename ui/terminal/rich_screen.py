@@ -21,7 +21,6 @@ from agent.events import (
 )
 from ui import labels
 from ui.terminal.output import plain
-from ui.terminal.screen import footnotes
 
 
 class RichScreen:
@@ -57,7 +56,7 @@ class RichScreen:
                 self._print(text, "yellow")
             case Done():
                 self._live.stop()
-                for line in footnotes(event):
+                for line in labels.footnotes(event):
                     self._print(line, "yellow" if line.startswith("!") else "cyan")
                 self._print(labels.cost(event), "dim")
 

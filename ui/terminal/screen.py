@@ -40,7 +40,7 @@ class PlainScreen:
                 self._waiting_for = text[:12]  # not again for each percent of a download
                 warn(text)
             case Done(answer=answer):
-                notes = footnotes(event)
+                notes = labels.footnotes(event)
                 print(
                     plain("\n".join(["", "", *notes] if notes else [""])),
                     end="\n" if answer else "",
@@ -48,16 +48,3 @@ class PlainScreen:
 
     def pause(self) -> None:
         pass
-
-
-def footnotes(done: Done) -> list[str]:
-    """The sources, then whatever the reader should doubt."""
-    lines = [
-        f"[{source.n}] {source.title} {source.url} ({labels.STATUS[source.status]})"
-        for source in done.sources
-    ]
-    for citation in done.citations:
-        if citation.found is not True and not citation.related:
-            why = f" ({citation.reason})" if citation.reason else ""
-            lines.append(f"! [{citation.n}] {labels.verdict(citation)}{why}: {citation.claim}")
-    return lines + [f"! No tool returned this link: {link}" for link in done.unknown_links]

@@ -8,12 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from agent.models.choose import choose_model
-
 from agent.chat import Chat
 from agent.errors import Problem
 from agent.events import ApprovalAsked, Done, ToolFinished
 from agent.files import read_path
+from agent.models.choose import choose_model
 from agent.opening import Ask
 from agent.runs import Run
 from agent.runtime import Runtime

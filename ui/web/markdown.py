@@ -1,0 +1,162 @@
+"""A model's Markdown as HTML that can neither load anything nor run script."""
+
+import html
+import re
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+from agent import addresses
+
+# Private-use characters around a number hold a place for HTML of our own.
+_SLOT = re.compile("\ue000(\\d+)\ue001")
+_MATHS = re.compile(
+    r"\$\$(?P<block>.{1,4000}?)\$\$|\\\[(?P<bracketed>.{1,4000}?)\\\]|\\\((?P<inline>.{1,1000}?)\\\)"
+    # One dollar sign is money, unless what it encloses is plainly a formula.
+    r"|\$(?=[a-zA-Z]\$|[^$\n]{0,200}[\\^=])(?P<dollar>[^\s$](?:[^$\n]{0,300}[^\s$])?)\$(?!\w)",
+    re.DOTALL,
+)
+_MATHML_ATTRIBUTES = {
+    *("display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "accent"),
+    *("linethickness", "columnalign", "width", "minsize", "maxsize", "lspace", "rspace"),
+}
+
+
+def to_html(
+    text: str,
+    inserts: Mapping[tuple[int, int], str] | None = None,
+    unknown_links: Collection[str] | None = None,
+) -> Markup:
+    """`inserts` replace spans of the text. Links are inert until `unknown_links` is known."""
+    text = text.replace("\ue000", "\ufffd")
+    spans = sorted(inserts or {})
+    for index, (start, end) in reversed(list(enumerate(spans))):
+        text = f"{text[:start]}\ue000{index}\ue001{text[end:]}"
+    env = {
+        "slots": [(inserts or {})[span] for span in spans],
+        "unknown": None if unknown_links is None else set(map(addresses.plain, unknown_links)),
+        "closers": [],
+    }
+    return Markup(_SLOT.sub("", _parser().render(text, env)))
+
+
+def code_html(code: str, language: str) -> Markup:
+    from pygments import formatters, highlight, lexers, util
+
+    try:
+        lexer = lexers.get_lexer_by_name(language) if len(code) < 20_000 else lexers.TextLexer()
+    except util.ClassNotFound:
+        return escape(code)
+    return Markup(highlight(code, lexer, formatters.HtmlFormatter(nowrap=True)))
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("gfm-like", {"html": False, "breaks": True})
+    # A reference definition would hide "[1]: …" lines, and turn citations into links.
+    parser.disable(["reference", "lheading"])
+    assert parser.linkify
+    parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # "app.py" is not an address
+    parser.inline.ruler.before("escape", "maths", _read_maths)
+    for rule in (_text, _maths, _image, _link_open, _link_close, _fence, _table_open, _table_close):
+        parser.add_render_rule(rule.__name__.removeprefix("_"), rule)
+    return parser
+
+
+def _read_maths(state: StateInline, silent: bool) -> bool:
+    found = _MATHS.match(state.src, state.pos, state.posMax)
+    if not found or not found.lastgroup:
+        return False
+    if not silent:
+        token = state.push("maths", "", 0)
+        token.content, token.markup = found[found.lastgroup], found[0]
+        token.info = "block" if found.lastgroup in ("block", "bracketed") else "inline"
+    state.pos = found.end()
+    return True
+
+
+# Render rules, each named after the kind of token that it draws.
+Env = dict[str, Any]
+
+
+def _text(_: RendererHTML, tokens: Sequence[Token], at: int, options: object, env: Env) -> str:
+    return _SLOT.sub(lambda slot: _slot(env, int(slot[1])), html.escape(tokens[at].content))
+
+
+def _slot(env: Env, index: int) -> str:
+    return "".join(env["slots"][index : index + 1])  # an entity can spell a slot that is not there
+
+
+def _maths(_: RendererHTML, tokens: Sequence[Token], at: int, options: object, env: Env) -> str:
+    return _formula(tokens[at].content, tokens[at].info) or html.escape(tokens[at].markup)
+
+
+def _image(_: RendererHTML, tokens: Sequence[Token], at: int, options: object, env: Env) -> str:
+    return f'<span class="muted">[picture not loaded: {html.escape(tokens[at].content)}]</span>'
+
+
+def _link_open(_: RendererHTML, tokens: Sequence[Token], at: int, options: object, env: Env) -> str:
+    address = str(tokens[at].attrs["href"])
+    shown = html.escape(address)
+    if env["unknown"] is None or not address.lower().startswith(("http://", "https://")):
+        env["closers"].append("</span>")
+        return "<span>"
+    if env["unknown"] & {addresses.plain(found) for found in [address, *addresses.find(address)]}:
+        env["closers"].append('</span> <span class="flag">link from no source</span>')
+        return f'<span class="unknown-link" title="{shown}">'
+    env["closers"].append("</a>")
+    return f'<a href="{shown}" target="_blank" rel="noopener noreferrer">'
+
+
+def _link_close(
+    _: RendererHTML, tokens: Sequence[Token], at: int, options: object, env: Env
+) -> str:
+    return str(env["closers"].pop())
+
+
+def _fence(_: RendererHTML, tokens: Sequence[Token], at: int, options: object, env: Env) -> str:
+    code, language = _SLOT.sub("", tokens[at].content), tokens[at].info.strip().partition(" ")[0]
+    # Colouring is slow, so it waits for the answer's end.
+    shown = code_html(code, language) if env["unknown"] is not None else escape(code)
+    return (
+        f'<div class="code"><div class="code-head"><span>{html.escape(language)}</span>'
+        '<button type="button" data-action="copyCode">Copy code</button></div>'
+        f'<pre tabindex="0"><code>{shown}</code></pre></div>'
+    )
+
+
+def _table_open(*_: object) -> str:
+    return '<div class="table" tabindex="0"><table>'
+
+
+def _table_close(*_: object) -> str:
+    return "</table></div>"
+
+
+@lru_cache(maxsize=256)
+def _formula(latex: str, display: str) -> str | None:
+    from latex2mathml.converter import convert_to_element
+
+    try:
+        return _mathml(convert_to_element(latex, display=display))
+    except Exception:  # the converter has a dozen unrelated kinds of error for bad input
+        return None
+
+
+def _mathml(element: Element) -> str:
+    """Written out here, since the converter passes on HTML in \\text, and \\href, unescaped."""
+    tag = element.tag if re.fullmatch(r"m[a-z]+", element.tag) else "mrow"
+    attributes = "".join(
+        f' {name}="{html.escape(value)}"'
+        for name, value in element.attrib.items()
+        if name in _MATHML_ATTRIBUTES
+    )
+    inside = html.escape(html.unescape(element.text or "")) + "".join(map(_mathml, element))
+    return f"<{tag}{attributes}>{inside}</{tag}>"

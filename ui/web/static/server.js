@@ -1,0 +1,70 @@
+// Requests to the server, each with the visitor's token.
+// The token is in storage, not a cookie: cookies are third-party inside a Space's frame.
+
+function storage(name) {
+  const memory = {}; // a frame may be refused storage; this page then lasts until it is reloaded
+  try {
+    return window[name] ?? memory;
+  } catch {
+    return memory;
+  }
+}
+
+export const lasting = storage("localStorage");
+export const thisTab = storage("sessionStorage");
+
+const ownerLink = location.hash.match(/^#owner=(.+)/);
+if (ownerLink) {
+  lasting.dogearedToken = ownerLink[1];
+  history.replaceState(null, "", location.pathname + location.search);
+}
+lasting.dogearedToken ||= [...crypto.getRandomValues(new Uint32Array(6))]
+  .map((number) => number.toString(36))
+  .join("-");
+
+export class Refusal extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+// `body` may be a File, a FormData, or an object to send as JSON.
+export async function request(path, { body, signal, withKey } = {}) {
+  const headers = {
+    "X-Dogeared-Token": lasting.dogearedToken,
+    "X-Dogeared-Zone": Intl.DateTimeFormat().resolvedOptions().timeZone,
+    "X-Dogeared-Passcode": lasting.dogearedPasscode ?? "",
+  };
+  if (withKey && thisTab.dogearedKey) {
+    for (const [name, value] of Object.entries(JSON.parse(thisTab.dogearedKey))) {
+      headers[`X-Dogeared-${name}`] = value;
+    }
+  }
+  if (body && !(body instanceof Blob || body instanceof FormData)) {
+    body = JSON.stringify(body, (_, value) => value?.toWellFormed?.() ?? value);
+    headers["Content-Type"] = "application/json";
+  }
+  const url = new URL(`app/${path}`, document.baseURI);
+  const response = await fetch(url, { method: body ? "POST" : "GET", headers, body, signal }).catch(
+    () => Promise.reject(new Refusal("The server cannot be reached. Check your connection.")),
+  );
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({}));
+  throw new Refusal(error ?? `The server answered with error ${response.status}.`, response.status);
+}
+
+export async function call(path, options) {
+  return (await request(path, options)).json();
+}
+
+// The objects in an event stream.
+export async function* frames(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let read; !(read = await reader.read()).done; ) {
+    const lines = (rest + read.value).split("\n\n");
+    rest = lines.pop();
+    for (const line of lines) yield JSON.parse(line.slice("data: ".length));
+  }
+}
