@@ -1,24 +1,47 @@
-"""Drawing pictures, when the owner has set up a service for it."""
+"""Drawing pictures, when the owner has set up a service. See docs/dogs-and-pictures.md."""
 
-from agent import Context, Result, in_thread, tool, views
-from agent.models.pictures import PictureSettings, draw
+import re
+
+from agent import Context, File, Problem, Result, in_thread, tool, views
+from agent.models.pictures import MAX_SECONDS, NO_PICTURE, PictureSettings, draw
+
+MAX_PROMPT_CHARS = 4_000
 
 
 def _unavailable(context: Context) -> str | None:
-    if context.shared(PictureSettings).openai_api_key:
+    settings = context.shared(PictureSettings)
+    if settings.service:
         return None
-    return "To draw pictures, set OPENAI_API_KEY, or HF_TOKEN with DOGEARED_IMAGE_PROVIDER=huggingface."
+    if settings.image_provider == "none":
+        return "The owner has turned pictures off."
+    if settings.provider == "embedded" and settings.openai_api_key and not settings.image_provider:
+        return "To draw pictures, set DOGEARED_IMAGE_PROVIDER=openai."
+    return (
+        "To draw pictures, set OPENAI_API_KEY, or HF_TOKEN and DOGEARED_IMAGE_PROVIDER=huggingface."
+    )
 
 
-@tool(seconds=150, unavailable=_unavailable)
+@tool(seconds=MAX_SECONDS + 10, once=True, unavailable=_unavailable)
 async def generate_image(context: Context, prompt: str) -> Result:
     """Draw a picture and show it to the user.
 
     Args:
         prompt: What the picture shows, in a sentence or two.
     """
+    if not 0 < len(prompt.strip()) <= MAX_PROMPT_CHARS:
+        raise Problem(f"Say what to draw, in at most {MAX_PROMPT_CHARS:,} characters.")
     await in_thread(context.spend_picture)
-    data = await draw(context.shared(PictureSettings), prompt)
-    file = await in_thread(context.save_file, "picture.png", data)
-    view = views.Image(file=file, name="picture.png", alt=prompt)
-    return Result("The picture is drawn, and the user can see it. Write no link to it.", view=view)
+    context.progress("Drawing the picture")
+    data = await in_thread(draw, context.shared(PictureSettings), prompt)
+    media_type = File("", data).picture_type
+    if not media_type:
+        raise Problem(NO_PICTURE)
+    stem = "-".join(re.findall(r"[^\W_]+", prompt.lower())[:6])[:50] or "picture"
+    name = f"{stem}.{media_type.removeprefix('image/')}"
+    file = await in_thread(context.save_file, name, data)
+    return Result(
+        "The picture is drawn, and the user can see it. Write no link to it.",
+        {"name": name, "type": media_type, "bytes": len(data)},
+        views.Image(file=file, name=name, alt=prompt),
+        summary="Drew a picture",
+    )

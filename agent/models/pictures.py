@@ -1,24 +1,136 @@
 """Drawing a picture, through OpenAI's Images API or Hugging Face's text-to-image."""
 
 import base64
+import io
 from typing import Literal
 
+from pydantic import Field, SecretStr
+
+from agent.errors import Problem
+from agent.logs import redact
 from agent.settings import Settings
 
-DEFAULT_MODELS = {"openai": "gpt-image-2.6-flare", "huggingface": "Qwen/Qwen-Image"}
+Service = Literal["openai", "huggingface"]
+
+OPENAI_MODEL = "gpt-image-2.6-flare"
+HUGGING_FACE_MODEL = "Qwen/Qwen-Image"
+MAX_SECONDS = 300
+NO_PICTURE = "The picture service's reply held no picture."
+
+_UNREACHABLE = "The picture service could not be reached."
+_NO_CREDIT = ("quota", "credit", "billing", "spend_limit")
+_REFUSED = ("moderation", "content_policy", "safety", "nsfw")
 
 
 class PictureSettings(Settings):
-    image_provider: Literal["openai", "huggingface", "none"] | None = None
+    image_provider: Service | Literal["none"] | None = None
     image_model: str | None = None
+    image_quality: Literal["low", "medium", "high"] | None = None
+    image_timeout: float = Field(120, gt=0, le=MAX_SECONDS)
+
+    @property
+    def service(self) -> Service | None:
+        """Prompts go only where the owner meant them to. A token may be there for downloads."""
+        chosen = self.image_provider
+        if chosen == "openai":
+            return "openai" if self.openai_api_key or self.openai_base_url else None
+        if chosen == "none" or (self.provider == "embedded" and not chosen):
+            return None
+        if "huggingface" in (chosen, self.provider):
+            return "huggingface" if self.hf_token else None
+        if self.openai_api_key:  # a server that needs no key is most likely for chat alone
+            return "openai"
+        return "huggingface" if self.hf_token and self.space_id else None
 
 
-async def draw(settings: PictureSettings, prompt: str) -> bytes:
+def draw(settings: PictureSettings, prompt: str) -> bytes:
+    """Blocks. A failed request is not repeated, since it may have been paid for."""
+    draw_with = _openai if settings.service == "openai" else _hugging_face
+    return draw_with(settings, prompt)
+
+
+def _openai(settings: PictureSettings, prompt: str) -> bytes:
     import openai
 
-    assert settings.openai_api_key
-    async with openai.AsyncOpenAI(api_key=settings.openai_api_key.get_secret_value()) as client:
-        reply = await client.images.generate(
-            model=settings.image_model or DEFAULT_MODELS["openai"], prompt=prompt
+    model = settings.image_model or OPENAI_MODEL
+    client = openai.OpenAI(
+        api_key=_reveal(settings.openai_api_key) or "none",
+        base_url=settings.openai_base_url or "https://api.openai.com/v1",
+        timeout=settings.image_timeout,
+        max_retries=0,
+    )
+    try:
+        with client:
+            reply = client.images.generate(
+                model=model,
+                prompt=prompt,
+                size="1024x1024",
+                quality=settings.image_quality or openai.omit,
+                # OpenAI's own models refuse this field, and other servers send a link without it.
+                response_format=openai.omit if model.startswith("gpt-image") else "b64_json",
+            )
+        return base64.b64decode((reply.data or [])[0].b64_json or "")
+    except openai.APITimeoutError:
+        raise _too_slow(settings) from None
+    except openai.APIConnectionError:
+        raise Problem(_UNREACHABLE) from None
+    except openai.APIStatusError as error:
+        said = error.body.get("message") if isinstance(error.body, dict) else None
+        raise _failure(error.status_code, error.code, said, "OPENAI_API_KEY", model) from None
+    except (AttributeError, LookupError, TypeError, ValueError):  # the SDK does not check replies
+        raise Problem(NO_PICTURE) from None
+
+
+def _hugging_face(settings: PictureSettings, prompt: str) -> bytes:
+    import httpx2
+    from huggingface_hub import InferenceClient, errors
+
+    model = settings.image_model or HUGGING_FACE_MODEL
+    png = io.BytesIO()
+    try:
+        with InferenceClient(
+            api_key=_reveal(settings.hf_token), timeout=settings.image_timeout
+        ) as client:
+            client.text_to_image(prompt, model=model).save(png, "PNG")
+    except errors.InferenceTimeoutError:
+        raise _too_slow(settings) from None
+    except errors.HfHubHTTPError as error:
+        status = error.response.status_code
+        raise _failure(status, None, error.server_message, "HF_TOKEN", model) from None
+    except (httpx2.HTTPError, errors.OfflineModeIsEnabled):
+        raise Problem(_UNREACHABLE) from None
+    except (OSError, LookupError):
+        raise Problem(NO_PICTURE) from None
+    except ValueError as error:  # such as a model that no provider serves
+        raise _failure(400, None, str(error), "HF_TOKEN", model) from None
+    return png.getvalue()
+
+
+def _reveal(secret: SecretStr | None) -> str | None:
+    return secret.get_secret_value() if secret else None
+
+
+def _too_slow(settings: PictureSettings) -> Problem:
+    return Problem(f"The picture service took longer than {settings.image_timeout:g} seconds.")
+
+
+def _failure(status: int, code: object, said: object, key_name: str, model: str) -> Problem:
+    clues = f"{code} {said}".lower()
+    if status == 401:  # its own words may quote part of the key
+        return Problem(f"The picture service did not accept the key in {key_name}.")
+    # A rate limit's message may mention billing too, so only its code counts.
+    if status == 402 or any(word in str(code) for word in _NO_CREDIT):
+        return Problem("The picture service's credit is used up.")
+    if status < 500 and any(word in clues for word in _REFUSED):
+        return Problem("The picture service declined to draw this, under its content rules.")
+    if status == 403:
+        return Problem(f"The key in {key_name} is not allowed to draw with {model}.")
+    if status in (404, 405, 501):
+        return Problem(
+            f"The service does not draw with {model}: "
+            "check DOGEARED_IMAGE_MODEL and DOGEARED_IMAGE_PROVIDER."
         )
-    return base64.b64decode(reply.data[0].b64_json)
+    if status == 429 or status >= 500:
+        return Problem(f"The picture service is busy or down (HTTP {status}), so try again later.")
+    reason = " ".join(redact(str(said or f"HTTP {status}")).split())[:200].rstrip(".")
+    return Problem(f"The picture service refused the request: {reason}.")

@@ -1,13 +1,164 @@
-"""From what people type to a time zone."""
+"""From what people type to a place and its zone."""
 
-from zoneinfo import ZoneInfo, available_timezones
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NoReturn
 
 from agent import Problem
+from tools.clock.spelling import key
+from tools.clock.table import Kind, Place, Table
+from tools.clock.zones import Zones, offset_zone, read_offset, write_offset
+
+MAX_CHARS = 200
+MAX_WORDS = 8  # beyond this, a name without commas is not tried as a town and its state
+
+_OWN = re.compile(
+    r"(the)?(my|users?|your|current|local)*(own)?(time)?(zone|location)?"
+    r"|here|me|mine|home|auto|default|none|null"
+)
+_TOO_WIDE = re.compile(
+    r"((north|south|east|west|central|latin|southeast)(ern)?)?(europe|asia|africa|americas?)"
+    r"|middleeast|oceania|caribbean|scandinavia|eu|earth|world"
+)
+_IANA_AREAS = {
+    *("africa", "america", "antarctica", "arctic", "asia", "atlantic", "australia"),
+    *("etc", "europe", "indian", "pacific"),
+}
+# Words around a name. They are shed in this order, and only while the name is unknown.
+_FILLERS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"[ .?!]*( (right )?now| today)?[ .?!]*$",
+        r"( (standard|daylight|savings?|summer|local))*( time)?( ?zone)?$|时间$|時間$",
+        r"^(.*\b(time|i.?m|am|live) )?(in|at) ",
+        r"^the ",
+        r"^(city|state|province|island|republic|kingdom) of ",
+        r" (city|state|province|prefecture|region|county|islands?|area)$|[市都県府省시]$",
+        r"^(northern|southern|downtown|greater|upstate|mainland) ",
+        r",? \d{4,6}$",  # a postcode
+    )
+]
 
 
-def find(typed: str) -> ZoneInfo:
-    wanted = typed.split(",")[0].strip().lower().replace(" ", "_")
-    for zone in sorted(available_timezones()):
-        if wanted in (zone.lower(), zone.lower().rpartition("/")[2]):
-            return ZoneInfo(zone)
-    raise Problem(f"No place called {typed} is known.")
+@dataclass(frozen=True)
+class Match:
+    place: Place
+    others: Sequence[Place] = ()  # likely readings that lost
+    unknown_town: str = ""  # only its state or country was found
+
+
+class Atlas:
+    def __init__(self) -> None:
+        self.zones = Zones()
+        self._table = Table()
+
+    def find(self, typed: str, own_zone: str) -> Match:
+        """Raises Problem rather than guess."""
+        if len(typed) > MAX_CHARS:
+            raise Problem(f"A place's name can have at most {MAX_CHARS} characters.")
+        typed = " ".join(typed.split()).strip("\"'")
+        if not typed or (key(typed) and _OWN.fullmatch(key(typed))):
+            return Match(Place(Kind.ZONE, "the user's time zone", (own_zone,)))
+        for text in _plainer(typed):
+            if _TOO_WIDE.fullmatch(key(text)) and not self._table.likely(text):
+                raise Problem(f"{text} has many time zones. Name a city or a country.")
+            if places := self._named(text) or self._qualified(text):
+                return Match(places[0], places[1:])
+        return self._by_region(typed) or self._refuse(typed)
+
+    def _named(self, text: str) -> list[Place]:
+        if (offset := read_offset(text)) is not None:
+            return [Place(Kind.ZONE, write_offset(offset), (offset_zone(offset),))]
+        # Names come before old ids such as EST, which never moves to summer time.
+        if "/" not in text and (places := self._table.likely(text)):
+            return places
+        if zone := self.zones.named(text):
+            return [Place(Kind.ZONE, zone, (zone,))]
+        area, slash, _ = text.lower().partition("/")
+        if slash and area in _IANA_AREAS:  # an id that does not exist, such as Asia/Mumbai
+            places = self._named(text.rpartition("/")[2])
+            return [p for p in places if p.zone.lower().startswith(area)] or places
+        return []
+
+    def _qualified(self, text: str) -> list[Place]:
+        """Read "Portland, Maine", "Portland ME USA" and "Japan/Tokyo"."""
+        parts = _parts(text)
+        readings = [parts, parts[::-1]] if len(parts) > 1 else []
+        words = " ".join(parts).split()
+        if len(words) <= MAX_WORDS:
+            readings += _groupings(words)
+        if len(parts) == 3 and all(p.kind is not Kind.STATE for p in self._table.every(parts[1])):
+            readings.append([parts[0], parts[2]])  # "Lyon, Rhône, France"
+        for lies_in in (_lies_in, _may_lie_in):
+            for name, *qualifiers in readings:
+                regions = [self._table.every(qualifier) for qualifier in qualifiers]
+                places = [
+                    place
+                    for place in (self._table.every(name) if all(regions) else [])
+                    if all(any(lies_in(place, region) for region in each) for each in regions)
+                ]
+                if places:
+                    return places
+        # "Asia/Kolkata (IST)" and "(UTC+01:00) Paris" say the same thing twice.
+        remark = re.search(r"\((.*)\)", text)
+        if remark and not any(p.kind is not Kind.ZONE for p in self._table.likely(remark[1])):
+            return self._named(text.replace(remark[0], "").strip())
+        return []
+
+    def _by_region(self, typed: str) -> Match | None:
+        """A village is not in the table, but the state or country given with it may settle it."""
+        town, *rest = _parts(typed) or [""]
+        if not rest or "/" in typed:
+            return None
+        text = ", ".join(rest)
+        regions = self._table.every(text) if len(rest) == 1 else self._qualified(text)
+        regions = [place for place in regions if place.kind not in (Kind.TOWN, Kind.ZONE)]
+        if not regions:
+            return None
+        region = regions[0]
+        if region.kind is Kind.COUNTRY:
+            # "Tokyo, France" is a slip, or two places.
+            if len(region.zones) > 2 or self._table.is_well_known(town):
+                raise Problem(f"No {town} is known in {region.name}. Name a city or a state there.")
+        return Match(region, regions[1:], town)
+
+    def _refuse(self, typed: str) -> NoReturn:
+        parts = _parts(typed.replace(" and ", ",")) or [typed]
+        if len(parts) > 1 and "/" not in typed and all(map(self._table.likely, parts)):
+            raise Problem(f'"{typed}" is not one known place. Give one place at a time.')
+        near = self._table.nearest(parts[-1] if "/" in typed else parts[0])
+        advice = "Give a nearby city, a country, or a zone such as Europe/Paris."
+        advice = f"Did you mean {near.label}?" if near else advice
+        raise Problem(f'No place or time zone called "{typed}" is known. {advice}')
+
+
+def _plainer(typed: str) -> Iterator[str]:
+    """The text, then ever fewer of the words around its name."""
+    yield typed
+    for filler in _FILLERS:
+        if (plainer := filler.sub("", typed)) != typed:
+            yield (typed := plainer)
+
+
+def _parts(text: str) -> list[str]:
+    return [part.strip() for part in re.split(r"[,，、،;/()]| - | in ", text) if part.strip()]
+
+
+def _groupings(words: list[str]) -> Iterator[list[str]]:
+    """Every cut into a name and one or two qualifiers, the longest name first."""
+    for first in reversed(range(1, len(words))):
+        for second in reversed(range(first + 1, len(words) + 1)):
+            groups = words[:first], words[first:second], words[second:]
+            yield [" ".join(group) for group in groups if group]
+
+
+def _lies_in(place: Place, region: Place) -> bool:
+    return region == place or region in place.within
+
+
+def _may_lie_in(place: Place, region: Place) -> bool:
+    """The table does not know what lies on an island or in a city: "Shibuya, Tokyo"."""
+    if region.kind in (Kind.COUNTRY, Kind.STATE):
+        return _lies_in(place, region)
+    return (region.country, region.zone) == (place.country, place.zone)

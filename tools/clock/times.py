@@ -1,0 +1,133 @@
+"""From a typed time to the one moment that it means in a zone."""
+
+import re
+from datetime import date, datetime, time, timedelta, tzinfo
+
+from agent import Problem
+from tools.clock.zones import read_offset, write_offset
+
+MAX_CHARS = 100
+
+_CLOCK = re.compile(
+    r"(?<![\d:./-])(?P<hour>\d{1,2})"
+    r"(?:(?::|h|\.(?=\d\d(?![\d.])))(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
+    r"|(?= ?[ap]\.?m\b)|h\b| o.?clock)"
+    r"(?: ?(?P<half>[ap])\.?m\b\.?)?"
+    r"(?: ?(?P<offset>(?:utc|gmt)?[-−+]\d{1,2}(?::?\d\d)?)| ?(?P<zone>z|utc|[a-z]{1,3}[^\Wau]?t)\b)?"
+)
+_NOT_ZONES = ("at", "sat", "oct", "sept", "next", "last")
+_RELATIVE_DAYS = {"yesterday": -1, "": 0, "today": 0, "tonight": 0, "tomorrow": 1}
+
+
+def moment(typed: str, zone: tzinfo, place: str, now: datetime) -> datetime:
+    """`now` is the visitor's, and decides what day is meant when none is given."""
+    if len(typed) > MAX_CHARS:
+        raise Problem(f"A time can have at most {MAX_CHARS} characters.")
+    if typed.strip().lower() == "now":
+        return now.astimezone(zone)
+    try:
+        wall, offset, abbreviation = _read(typed, now.date())
+    except (ValueError, OverflowError):
+        raise Problem(
+            f'"{typed}" is not a valid date and time of day. Write it like 2027-03-16T09:00.'
+        ) from None
+    if not 1 < wall.year < 9999:  # its neighbours in other zones must be dates too
+        raise Problem("The year must be between 2 and 9998.")
+
+    first, second = (wall.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
+    skipped = _offset(second) - _offset(first)
+    if skipped > timedelta():
+        raise Problem(
+            f"{write(wall)} does not exist in {place}: the clocks go forward then, as when "
+            f"daylight saving starts. Try {(wall + skipped).isoformat(timespec='minutes')}."
+        )
+    readings = [first, second] if skipped else [first]
+    if offset is not None:
+        readings = [reading for reading in readings if _offset(reading) == offset]
+    elif abbreviation:  # people write EST and ET all year round
+        exact = [reading for reading in readings if reading.tzname() == abbreviation]
+        readings = exact or [
+            r for r in readings if _seasonless(r.tzname()) == _seasonless(abbreviation)
+        ]
+    if not readings:
+        raise Problem(
+            f"{place} is at {write_offset(_offset(first))} then, which is not what {typed} says. "
+            "Give the local time alone, and its zone as the source."
+        )
+    if len(readings) > 1:
+        raise Problem(
+            f"{write(wall)} is ambiguous in {place}: it happens twice, because the clocks go back, "
+            f"as when daylight saving ends. Give {first.isoformat(timespec='minutes')} for the "
+            f"first or {second.isoformat(timespec='minutes')} for the second."
+        )
+    return readings[0]
+
+
+def write(at: datetime) -> str:
+    return f"{at:%H:%M} on {at:%A} {at.day} {at:%B} {at.year}"
+
+
+def _offset(at: datetime) -> timedelta:
+    return at.utcoffset() or timedelta()
+
+
+def _seasonless(abbreviation: str | None) -> str:
+    return re.sub("[SD]T$", "T", abbreviation or "")
+
+
+def _read(typed: str, today: date) -> tuple[datetime, timedelta | None, str]:
+    """The time on the wall, and any offset or abbreviation that came with it."""
+    text = " ".join(typed.lower().split())
+    text = re.sub(r"^(\d{4}-?\d\d-?\d\d)t(\d\d):?(\d\d)?:?(\d\d)?", _spell_out_iso, text)
+    text = re.sub(r"\b(12 )?(noon|midday)\b", "12:00", text)
+    text = re.sub(r"\b(12 )?midnight\b", "00:00", text)
+    clock = _CLOCK.search(text)
+    if not clock:
+        raise ValueError("no time of day")
+    hour, minute, second = (int(clock[part] or 0) for part in ("hour", "minute", "second"))
+    zone = "" if clock["zone"] in _NOT_ZONES else clock["zone"] or ""
+    end = clock.start("zone") if clock["zone"] and not zone else clock.end()
+    rest = re.sub(r"\b(at|on|the)\b|,", " ", f"{text[: clock.start()]} {text[end:]}").strip()
+    if clock["half"] and hour <= 12:
+        hour = hour % 12 + (12 if clock["half"] == "p" else 0)
+    elif clock["half"] == "a":
+        raise ValueError("13 am")
+    elif rest == "tonight" and 5 <= hour < 12:
+        hour += 12
+    day = _read_day(" ".join(rest.split()), today)
+    if (hour, minute, second) == (24, 0, 0):
+        day, hour = day + timedelta(days=1), 0
+    offset = read_offset("+0" if zone in ("z", "utc", "gmt") else clock["offset"] or "")
+    return datetime.combine(day, time(hour, minute, second)), offset, zone.upper()
+
+
+def _spell_out_iso(found: re.Match[str]) -> str:
+    return f"{found[1]} {found[2]}:{found[3] or '00'}:{found[4] or '00'}"
+
+
+def _read_day(text: str, today: date) -> date:
+    if text in _RELATIVE_DAYS:
+        return today + timedelta(days=_RELATIVE_DAYS[text])
+    if re.fullmatch(r"\d{4}-\d\d-\d\d|\d{8}", text):
+        return date.fromisoformat(text)
+    from dateutil.parser import parse  # only loose spellings pay for the import
+
+    if text.startswith("next "):
+        today += timedelta(days=1)
+    text = re.sub("^(next|this) ", "", text)
+    start = datetime.combine(today, time())
+
+    def read(default: datetime, dayfirst: bool = False) -> datetime:
+        return parse(text, default=default, dayfirst=dayfirst, ignoretz=True)
+
+    day = read(start)
+    # dateutil fills in what is missing, which suits a year or a weekday but not "March 2027".
+    other_start = start.replace(day=2 if start.day == 1 else 1)
+    if day.time() != time() or (re.search(r"\d", text) and read(other_start) != day):
+        raise ValueError("no single day")
+    if not re.match(r"\d{4}", text) and (other := read(start, dayfirst=True)) != day:
+        raise Problem(
+            f"{text} could be {day.day} {day:%B} or {other.day} {other:%B}. "
+            f"Write the date like {day.date()}."
+        )
+    return day.date()
