@@ -67,7 +67,7 @@ def transfer(fetch: Fetch) -> Page:
 
 def _follow(fetch: Fetch) -> Page:
     """A requests Session would read each redirect's body without limit, so none is used."""
-    redirects, cookies = SessionRedirectMixin(), RequestsCookieJar()
+    cookies = RequestsCookieJar()
     url, params, headers = fetch.url.strip(), fetch.params, fetch.headers
     service = urlsplit(url).hostname if fetch.trusted else None
     for _ in range(MAX_REDIRECTS + 1):
@@ -79,13 +79,13 @@ def _follow(fetch: Fetch) -> Page:
         url = prepared.url or url
         adapter = _Adapter(fetch, url, trusted=bool(service) and urlsplit(url).hostname == service)
         with closing(adapter), adapter.open(prepared) as response:
-            target = redirects.get_redirect_target(response)
+            target = SessionRedirectMixin().get_redirect_target(response)
             if not target:
                 return Page(url, response.status_code, response.headers, _body(response, fetch))
             cookies.update(response.cookies)
         target = urljoin(url, target)
-        if redirects.should_strip_auth(url, target):
-            headers = {}  # they may hold a key
+        if urlsplit(target)[:2] != urlsplit(url)[:2]:
+            headers = {}  # they may hold a key, which is for one server alone
         url, params = target, None
     raise HttpProblem(f"The address redirects more than {MAX_REDIRECTS} times.")
 
