@@ -18,7 +18,7 @@ from agent.visitor import Visitor
 SECONDS = 15
 MAX_BYTES = 10_000_000
 PICTURE_BYTES = 5_000_000
-THREADS = 256
+THREADS = 128  # each holds two file descriptors, of which a process often has 1,024
 
 
 def _split(value: object) -> object:

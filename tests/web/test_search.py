@@ -63,6 +63,17 @@ async def test_stragglers_are_left_but_every_query_is_represented(dogeared, web,
     assert "The Zen costs $799." in result.text
 
 
+async def test_a_small_budget_still_covers_each_subject(dogeared, web, monkeypatch):
+    monkeypatch.setattr("agent.context.EVIDENCE_TOKENS", 350)
+    prices = {"Zenbook": 799, "Swift": 649, "Yoga": 899}
+    for name, price in prices.items():
+        text = f"{FILLER}\n\nThe {name} has a price of ${price}."
+        web.results[f"{name} price"] = [web.page(f"/{name}{n}", text) for n in range(2)]
+    result = await dogeared.tool("web_search", queries=list(web.results))
+    assert all(f"${price}" in result.text for price in prices.values())
+    assert len(result.text) < 4 * 450
+
+
 async def test_a_slow_network_gets_longer(dogeared, web, monkeypatch):
     monkeypatch.setattr(gathering, "PATIENCE", 0.01)
     pages(web, "ab", delay=0.5)

@@ -165,7 +165,7 @@ def _worth_waiting_until(leads: list[Lead], question: Lead | None) -> float:
     first_arrival = min((reading.started + reading.seconds for reading in read), default=math.inf)
     ends = []
     for lead in leads:
-        if lead.unread is None:
+        if lead.unread is None and (lead is not question or len(times) < ENOUGH):
             ends.append(max(lead.started, first_arrival) + PATIENCE)
         new = [reading for reading in lead.readings if reading.document and not reading.known]
         if len(times) < ENOUGH:  # a slow network shows in the pages that did arrive

@@ -114,7 +114,7 @@ def _cite(context: Context, reading: Reading) -> Source:
         hit.snippet,
         status="snippet" if hit.snippet else "failed",
         date=hit.date,
-        note=reading.problem or "It was slow to load.",
+        note=reading.problem or "It had not loaded in time.",
     )
 
 
