@@ -140,7 +140,8 @@ class EventParser:
                     events.append(event)
                     self._data = b""
             elif self._data and not line.strip():
-                raise Failure(BROKEN)  # skipping it would leave a hole in the reply
+                # Skipping it would leave a hole in the reply.
+                return [*events, {"error": "Part of the reply was not valid JSON."}]
         return events
 
     def end(self) -> list[Json]:
@@ -150,8 +151,9 @@ class EventParser:
         body = bytes(self._bare or b"").strip()
         if not body or body.startswith(b":"):
             return events
-        if (event := _event(body)) is None:
-            raise Failure(GARBLED)
+        event = _event(body)
+        if not event or not event.keys() & {"choices", "error"}:
+            raise Failure(GARBLED, event)
         return [event]
 
 

@@ -56,6 +56,10 @@ class Failure(Exception):
         return self.status == 402 or self.says(_BILLING)
 
     @property
+    def no_such_path(self) -> bool:
+        return self.status in (404, 405, 501, GARBLED)
+
+    @property
     def about_request(self) -> bool:
         """Whether another request might do better. Chat templates report their errors as 500."""
         return self.status in (400, 404, 413, 415, 422, 500, 501, IN_STREAM) and not self.unpaid
@@ -116,7 +120,7 @@ def explain(failure: Failure, label: str, key: str, advice: Advice) -> str:
         return f"{server} does not know that model: {advice.model}."
     if status == UNREACHABLE:
         return f"{server} could not be reached{said}: {advice.address}."
-    if status in (404, 405, GARBLED) or 300 <= status < 400:
+    if failure.no_such_path or 300 <= status < 400:
         return (
             f"{server} did not answer as a model's server does, at an address that usually "
             f"ends in /v1{said}: {advice.address}."

@@ -178,10 +178,9 @@ class Hosted:
         """A request that the server might take instead. Raises what only the caller can mend."""
         if overflow := failure.overflow():
             raise overflow from None
-        if quirks.wants_responses and not self._quirks.wants_responses and not failure.passing:
-            # A gateway can pass on OpenAI's advice without serving the API that it names.
-            if failure.status in (404, 405, 501) and not quirks.wants_no_effort:
-                return request, replace(quirks, wants_no_effort=True)
+        # A gateway can pass on OpenAI's advice without serving the API that it names.
+        if failure.no_such_path and quirks.wants_responses and not quirks.wants_no_effort:
+            return request, replace(quirks, wants_no_effort=True)
         if not body or not failure.about_request:
             return None
         pictured = [message for message in request.messages if message.pictures]
@@ -253,9 +252,11 @@ class Hosted:
         except TimeoutError:
             raise self._timed_out(False) from None
         except Failure as failure:
-            if failure.status not in (404, 405, 501, GARBLED):
+            if not failure.no_such_path:
                 raise
-        models = listing.get("data", ()) if isinstance(listing, dict) else listing
+        models = listing
+        if isinstance(listing, dict) and "data" in listing:
+            models = listing["data"] or []
         if not isinstance(models, list):
             return "default"  # a server with no list has one model, and takes any name
         names = [str(model["id"]) for model in models if isinstance(model, dict) and "id" in model]
@@ -286,4 +287,5 @@ def _read(api: Api, events: list[Json], draft: Draft) -> None:
                 api.read(event, draft)
     except (AttributeError, KeyError, TypeError):  # JSON, but not of this API
         raise Failure(GARBLED) from None
-    draft.flush()
+    finally:
+        draft.flush()
