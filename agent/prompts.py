@@ -1,8 +1,8 @@
 """Loads prompts.yaml, and checks at start every template that a turn could reach."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal, get_type_hints
+from typing import Any, Literal, TypeVar, get_type_hints
 
 import jinja2
 import jinja2.meta
@@ -28,16 +28,39 @@ TEXTS = {
     "research_worker": {"question"},
     "research_gaps": {"question", "findings", "most"},
     "research_report": set(),
+    "json_system": {"instructions", "groups"},
+    "json_question": {"situation", "question"},
+    "json_results": {"results"},
+    "json_again": {"question"},
+    "json_answer": {"question", "advice", "unavailable"},
     "code_system": {"instructions", "functions", "sandbox"},
     "code_observation": {"output"},
 }
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class Section(BaseModel):
+    """A part of a file that people write, where a misspelt key must not pass unnoticed."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
 
-class Assistant(_Section):
+S = TypeVar("S", bound=Section)
+Calls = list[dict[str, dict[str, Any] | None]]  # each is a tool's name, with its arguments
+
+
+def read_yaml(path: Path, shape: type[S]) -> S:
+    try:
+        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+        return shape.model_validate(yaml.load(path.read_bytes(), loader))
+    except OSError as error:
+        raise Problem(f"Cannot read {path}: {error.strerror}.") from None
+    except yaml.YAMLError as error:
+        raise Problem(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    except ValidationError as error:
+        raise Problem(f"In {path}, {explain(error)}.") from None
+
+
+class Assistant(Section):
     instructions: str
     about: str = ""
     tools: Literal["all"] | list[str] = []
@@ -46,19 +69,22 @@ class Assistant(_Section):
     head_start: dict[str, str] = {}
 
 
-class Example(_Section):
+class Example(Section):
     user: str
     arguments: dict[str, Any] = {}
+    earlier: str = ""  # what was said before, for an example of a follow-up
+    also: dict[str, dict[str, Any]] = {}  # further calls, by tool
 
 
-class ToolPrompts(_Section):
+class ToolPrompts(Section):
     description: str = ""  # instead of the docstring
     guidance: str = ""
     note: str = ""
     examples: list[Example] = []  # for the json style
+    after: str = ""  # for the json style: how to answer from the result
 
 
-class _File(_Section):
+class _File(Section):
     assistants: dict[str, Assistant]
     tools: dict[str, ToolPrompts] = {}
     texts: dict[str, str]
@@ -73,7 +99,7 @@ class Prompts:
         self._sources: dict[str, str] = {}
         self._jinja.loader = jinja2.DictLoader(self._sources)
         self._jinja.auto_reload = False
-        file = self._read()
+        file = read_yaml(path, _File)
         self.assistants, self.tools = file.assistants, file.tools
 
         if "assistant" not in self.assistants:
@@ -83,7 +109,7 @@ class Prompts:
                 raise self._problem(f"texts.{key}", "is missing")
             self._add(f"texts.{key}", file.texts[key], variables)
         for name, assistant in self.assistants.items():
-            self._add(f"assistants.{name}.instructions", assistant.instructions, ())
+            self.add_assistant(name, assistant)
             named = [*assistant.head_start, *([] if assistant.tools == "all" else assistant.tools)]
             unknown = [tool for tool in named if tool not in toolbox.tools]
             # The tool may belong to a file or a server that has already been named as broken.
@@ -91,6 +117,21 @@ class Prompts:
                 raise self._problem(f"assistants.{name}", f"names an unknown tool, {unknown[0]}")
         for tool in toolbox.tools.values():
             self._add_tool(tool)
+
+    def add_assistant(self, name: str, assistant: Assistant) -> None:
+        self._add(f"assistants.{name}.instructions", assistant.instructions, ())
+        self.assistants[name] = assistant
+
+    def wrong_examples(self, toolbox: Toolbox) -> Iterator[str]:
+        """An example that its tool would refuse teaches a small model to be refused."""
+        for name, given in self.tools.items():
+            for example in given.examples:
+                for called, arguments in [*example.also.items(), (name, example.arguments)]:
+                    try:
+                        if called in toolbox.tools:
+                            toolbox.tools[called].validate(arguments)
+                    except Problem as problem:
+                        yield f"In {self._path}, the example “{example.user}” is wrong. {problem}"
 
     def render(self, key: str, **variables: Any) -> str:
         return self._render(f"texts.{key}", variables)
@@ -113,19 +154,6 @@ class Prompts:
         """A tool's description and note, as they stand for one visitor now."""
         description = self._render(f"tools.{tool.name}.description", state) or tool.description
         return description, self._render(f"tools.{tool.name}.note", state)
-
-    def _read(self) -> _File:
-        try:
-            loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-            return _File.model_validate(yaml.load(self._path.read_bytes(), loader))
-        except OSError as error:
-            raise Problem(f"Cannot read {self._path}: {error.strerror}.") from None
-        except yaml.YAMLError as error:
-            raise Problem(
-                f"{self._path} is not valid YAML: {' '.join(str(error).split())}"
-            ) from None
-        except ValidationError as error:
-            raise Problem(f"In {self._path}, {explain(error)}.") from None
 
     def _add_tool(self, tool: Tool) -> None:
         given = self.tools.get(tool.name, ToolPrompts())
