@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 _OPENING = re.compile(
-    r"(?P<fence>`{3,}|~{3,})[ \t]*(?P<language>[\w+-]*+(?![(.]))"
+    r"(?P<fence>`{3,}|~{3,})[ \t]*(?P<language>[\w+.-]++(?!\())?"
     r"|<code(?: [^<>\n]{0,80})?>"
     r"|^(?=final_answer\()",
     re.MULTILINE,

@@ -161,8 +161,10 @@ class _Run:
         name = step.function_name.removeprefix(LATER)
         later = step.allow_eager_await or name != step.function_name
         if step.is_os_function and name in ("time.sleep", "asyncio.sleep"):
-            self._spend(step.args[0])
-            work, later = asyncio.sleep(step.args[0]), name == "asyncio.sleep"
+            self._seconds_left -= step.args[0]
+            if self._seconds_left <= 0:
+                raise self._out_of_time()
+            work, later = self._sleep(step.args[0]), name == "asyncio.sleep"
         elif name in self.tools:
             self._calls += 1
             if self._calls > MOST_CALLS:
@@ -196,10 +198,10 @@ class _Run:
         finally:
             self._seconds_left -= time.monotonic() - started
 
-    def _spend(self, seconds: float) -> None:
-        self._seconds_left -= seconds
-        if self._seconds_left <= 0:
-            raise self._out_of_time()
+    async def _sleep(self, seconds: float) -> None:
+        due = time.monotonic() + seconds
+        await asyncio.sleep(seconds)
+        self._seconds_left -= time.monotonic() - due  # many short sleeps overrun by much
 
     def _out_of_time(self) -> _Limit:
         return _Limit(f"The code was stopped: its time limit is {self._seconds:g} seconds.")
