@@ -7,7 +7,7 @@ far more than the transfer. Its plain `post` does neither, and imports none of i
 import asyncio
 import json
 import time
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
@@ -24,6 +24,8 @@ Json = dict[str, Any]
 
 DONE: Json = {"type": "[DONE]"}
 CONNECT_SECONDS = 10
+BATCH_AFTER_SECONDS = 0.3
+BATCH_SECONDS = 0.07  # the page is redrawn less often than this
 MOST_EVENT_BYTES = 8_000_000
 _PLAIN_HEADERS = {"host", "accept", "user-agent", "content-type", "content-length"}
 
@@ -60,8 +62,10 @@ class Connection:
         with _as_failures():
             return await client.get(path, cast_to=object)
 
-    async def stream(self, path: str, body: Json) -> AsyncGenerator[list[Json]]:
-        """The events in each read from the network: none, if it was only a keep-alive."""
+    async def stream(
+        self, path: str, body: Json, unhurried: Callable[[], bool]
+    ) -> AsyncGenerator[list[Json]]:
+        """The events that have arrived since the last time: none, if only a keep-alive has."""
         client = await self.ready()
         import httpx2
 
@@ -70,12 +74,20 @@ class Connection:
             response = await client.post(
                 path, content=content, cast_to=httpx2.Response, stream=True
             )
+            inbox: asyncio.Queue[bytes] = asyncio.Queue()
+            reading = asyncio.create_task(_read_into(inbox, response, unhurried))
             try:
-                parser = EventParser()
-                async for data in response.aiter_bytes():
-                    yield parser.feed(data)
+                parser, ended = EventParser(), False
+                while not ended:
+                    pieces = [await inbox.get()]
+                    pieces += [inbox.get_nowait() for _ in range(inbox.qsize())]
+                    ended = not pieces[-1]
+                    yield parser.feed(b"".join(pieces))
+                await reading
                 yield parser.end()
             finally:
+                reading.cancel()
+                await asyncio.gather(reading, return_exceptions=True)
                 await response.aclose()
 
     def _build(self) -> "openai.AsyncOpenAI":
@@ -155,6 +167,23 @@ class EventParser:
         if not event or not event.keys() & {"choices", "error"}:
             raise Failure(GARBLED, event)
         return [event]
+
+
+async def _read_into(
+    inbox: asyncio.Queue[bytes], response: "httpx2.Response", unhurried: Callable[[], bool]
+) -> None:
+    """Waking for every token is most of a reply's cost, so a long answer is read in batches."""
+    began = asked = time.monotonic()
+    try:
+        async for data in response.aiter_bytes():
+            inbox.put_nowait(data)
+            now = time.monotonic()
+            had_to_wait = now - asked > 0.002  # otherwise more may be here already
+            if had_to_wait and now - began > BATCH_AFTER_SECONDS and unhurried():
+                await asyncio.sleep(BATCH_SECONDS)
+            asked = time.monotonic()
+    finally:
+        inbox.put_nowait(b"")
 
 
 def _event(data: bytes) -> Json | None:

@@ -68,6 +68,10 @@ class Draft:
         self.size += 1  # a call with no arguments is progress too
         self._new_calls[id(call)] = call
 
+    def is_answering(self) -> bool:
+        """Whether only a reader is waiting, and has something to read already."""
+        return self.spoke and not (self.calls or self.finished or self._request.schema)
+
     def flush(self) -> None:
         new, self._new = self._new, []
         for kind, pieces in groupby(new, key=lambda piece: piece[0]):

@@ -62,7 +62,9 @@ class Failure(Exception):
     @property
     def about_request(self) -> bool:
         """Whether another request might do better. Chat templates report their errors as 500."""
-        return self.status in (400, 404, 413, 415, 422, 500, 501, IN_STREAM) and not self.unpaid
+        if self.status in (500, IN_STREAM):
+            return self.says("not support|unsupported|requires|must |invalid|template")
+        return self.status in (400, 404, 415, 422, 501) and not self.unpaid
 
     @property
     def passing(self) -> bool:

@@ -28,7 +28,7 @@ LONGEST_WAIT = 30  # a server that asks for more is not waited for
 KEEP_ALIVE_TIMEOUTS = 3  # how long a server may send keep-alives and nothing else
 REPLY_TIMEOUTS = 10  # how long a whole reply may take
 USAGE_SECONDS = 2.0  # the wait for usage, once a reply is finished
-HANG_UP_SECONDS = 0.05  # the wait for the body's end, which lets the connection be used again
+HANG_UP_SECONDS = 0.1  # the wait for the body's end, which lets the connection be used again
 MOST_REPLY_CHARS = 400_000
 REASONING_TOKENS = 2_000  # servers count reasoning against the limit on a reply
 
@@ -144,7 +144,7 @@ class Hosted:
         try:
             async with (
                 asyncio.timeout(self._timeout) as timer,
-                aclosing(self._connection.stream(api.path, body)) as reads,
+                aclosing(self._connection.stream(api.path, body, draft.is_answering)) as reads,
             ):
                 async for events in reads:
                     done = done or DONE in events

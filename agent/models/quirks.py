@@ -80,14 +80,14 @@ def _changes(
     if request.schema and failure.says("schema|grammar|json_object|response.format|text.format"):
         yield quirks.without("json_schema")
         yield quirks.without("json_object")
+    if failure.says("encrypted|item with id|of type .reasoning") and "input" in body:
+        yield quirks.without("encrypted_content")
     optional = _optional_fields(body)
     for field in optional:
         if failure.says(rf"\b{re.escape(field)}\b"):
             yield quirks.without(field)
     if failure.says("include_usage") and "stream_options" in body:
         yield quirks.without("stream_options")
-    if failure.says("encrypted|item with id|of type .reasoning") and "input" in body:
-        yield quirks.without("encrypted_content")
     if (
         has_calls
         and failure.says(r"(call|tool_use).{0,12}id\b")

@@ -48,7 +48,7 @@ def sent(server):
 
 # These models are only looked at, never started.
 @pytest.mark.parametrize(
-    ("environment", "kind", "label"),
+    ("variables", "kind", "label"),
     [
         ({}, "Embedded", ""),
         ({"HF_TOKEN": "t"}, "Embedded", ""),
@@ -66,13 +66,13 @@ def sent(server):
         ),
     ],
 )
-def test_the_environment_decides(settings, environment, kind, label):
-    model = choose_model(settings(**{"OPENAI_BASE_URL": ""} | environment))
+def test_the_environment_decides(settings, variables, kind, label):
+    model = choose_model(settings(**{"OPENAI_BASE_URL": ""} | variables))
     assert type(model).__name__ == kind and label in model.label
 
 
 @pytest.mark.parametrize(
-    ("environment", "advice"),
+    ("variables", "advice"),
     [
         ({"DOGEARED_PROVIDER": "openai", "OPENAI_BASE_URL": ""}, "set OPENAI_API_KEY"),
         ({"DOGEARED_PROVIDER": "huggingface", "OPENAI_API_KEY": "k"}, "set HF_TOKEN"),
@@ -82,14 +82,14 @@ def test_the_environment_decides(settings, environment, kind, label):
         ({"DOGEARED_OPENAI_API": "other"}, "DOGEARED_OPENAI_API"),
     ],
 )
-async def test_a_faulty_set_up_says_what_to_set(model, connect, environment, advice):
-    caller = connect(**environment)
+async def test_a_faulty_set_up_says_what_to_set(connect, variables, advice):
+    caller = connect(**variables)
     assert advice in caller.model.status
     with pytest.raises(Problem, match=advice):
         await caller.ask()
 
 
-def test_choosing_does_not_import_the_sdk(model):
+def test_choosing_does_not_import_the_sdk():
     code = (
         "import sys; from agent.models.choose import *; choose_model(Settings());"
         "sys.exit('openai' in sys.modules)"
@@ -150,7 +150,7 @@ async def test_a_server_chosen_on_the_page_gets_nothing_of_the_environments(sett
     assert "host-" not in sent(other)
 
 
-def test_the_key_of_a_compatible_server_is_not_used_for_openai(model, settings):
+def test_the_key_of_a_compatible_server_is_not_used_for_openai(settings):
     assert "needs a key" in build(settings(**HOSTS_SECRETS), Choice(provider="openai")).status
 
 

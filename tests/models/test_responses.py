@@ -105,3 +105,9 @@ async def test_a_gateway_without_this_api_gets_no_reasoning_effort(model, connec
     caller = connect()
     assert (await caller.ask()).text == (await caller.ask()).text == "Noon."
     assert len(model.requests) == 4
+
+
+async def test_a_passing_error_teaches_nothing(server, caller):
+    server.will(refusal("Retry, or contact support. Please include the request ID.", 500))
+    await caller.ask()
+    assert server.bodies[0] == server.bodies[1]

@@ -219,3 +219,10 @@ def test_events_survive_any_split(events, gap, size):
     parser = EventParser()
     read = [e for at in range(0, len(data), size) for e in parser.feed(data[at : at + size])]
     assert read + parser.end() == events
+
+
+async def test_a_long_answer_comes_whole_and_in_batches(model, caller):
+    text = "word " * 150 + "end."
+    model.will(Say(text, gap=0.005))
+    assert (await caller.ask()).text == caller.text == text
+    assert 1 < len(caller.deltas) < 150
