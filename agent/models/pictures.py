@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field, SecretStr
 
 from agent.errors import Problem
-from agent.logs import redact
+from agent.models.failures import Failure
 from agent.settings import Settings
 
 Service = Literal["openai", "huggingface"]
@@ -18,8 +18,7 @@ MAX_SECONDS = 300
 NO_PICTURE = "The picture service's reply held no picture."
 
 _UNREACHABLE = "The picture service could not be reached."
-_NO_CREDIT = ("quota", "credit", "billing", "spend_limit")
-_REFUSED = ("moderation", "content_policy", "safety", "nsfw")
+_REFUSED = "moderation|content[_ ]policy|safety|nsfw"
 
 
 class PictureSettings(Settings):
@@ -52,9 +51,9 @@ def draw(settings: PictureSettings, prompt: str) -> bytes:
 def _openai(settings: PictureSettings, prompt: str) -> bytes:
     import openai
 
-    model = settings.image_model or OPENAI_MODEL
+    key, model = _reveal(settings.openai_api_key), settings.image_model or OPENAI_MODEL
     client = openai.OpenAI(
-        api_key=_reveal(settings.openai_api_key) or "none",
+        api_key=key or "none",
         base_url=settings.openai_base_url or "https://api.openai.com/v1",
         timeout=settings.image_timeout,
         max_retries=0,
@@ -75,8 +74,8 @@ def _openai(settings: PictureSettings, prompt: str) -> bytes:
     except openai.APIConnectionError:
         raise Problem(_UNREACHABLE) from None
     except openai.APIStatusError as error:
-        said = error.body.get("message") if isinstance(error.body, dict) else None
-        raise _failure(error.status_code, error.code, said, "OPENAI_API_KEY", model) from None
+        failure = Failure(error.status_code, error.body)
+        raise _explain(failure, "OPENAI_API_KEY", key, model) from None
     except (AttributeError, LookupError, TypeError, ValueError):  # the SDK does not check replies
         raise Problem(NO_PICTURE) from None
 
@@ -85,43 +84,40 @@ def _hugging_face(settings: PictureSettings, prompt: str) -> bytes:
     import httpx2
     from huggingface_hub import InferenceClient, errors
 
-    model = settings.image_model or HUGGING_FACE_MODEL
+    key, model = _reveal(settings.hf_token), settings.image_model or HUGGING_FACE_MODEL
     png = io.BytesIO()
     try:
-        with InferenceClient(
-            api_key=_reveal(settings.hf_token), timeout=settings.image_timeout
-        ) as client:
+        with InferenceClient(api_key=key, timeout=settings.image_timeout) as client:
             client.text_to_image(prompt, model=model).save(png, "PNG")
     except errors.InferenceTimeoutError:
         raise _too_slow(settings) from None
     except errors.HfHubHTTPError as error:
-        status = error.response.status_code
-        raise _failure(status, None, error.server_message, "HF_TOKEN", model) from None
+        failure = Failure(error.response.status_code, {"message": error.server_message})
+        raise _explain(failure, "HF_TOKEN", key, model) from None
     except (httpx2.HTTPError, errors.OfflineModeIsEnabled):
         raise Problem(_UNREACHABLE) from None
     except (OSError, LookupError):
         raise Problem(NO_PICTURE) from None
     except ValueError as error:  # such as a model that no provider serves
-        raise _failure(400, None, str(error), "HF_TOKEN", model) from None
+        raise _explain(Failure(400, {"message": str(error)}), "HF_TOKEN", key, model) from None
     return png.getvalue()
 
 
-def _reveal(secret: SecretStr | None) -> str | None:
-    return secret.get_secret_value() if secret else None
+def _reveal(secret: SecretStr | None) -> str:
+    return secret.get_secret_value() if secret else ""
 
 
 def _too_slow(settings: PictureSettings) -> Problem:
     return Problem(f"The picture service took longer than {settings.image_timeout:g} seconds.")
 
 
-def _failure(status: int, code: object, said: object, key_name: str, model: str) -> Problem:
-    clues = f"{code} {said}".lower()
+def _explain(failure: Failure, key_name: str, key: str, model: str) -> Problem:
+    status = failure.status
     if status == 401:  # its own words may quote part of the key
         return Problem(f"The picture service did not accept the key in {key_name}.")
-    # A rate limit's message may mention billing too, so only its code counts.
-    if status == 402 or any(word in str(code) for word in _NO_CREDIT):
+    if failure.unpaid:
         return Problem("The picture service's credit is used up.")
-    if status < 500 and any(word in clues for word in _REFUSED):
+    if status < 500 and failure.says(_REFUSED):
         return Problem("The picture service declined to draw this, under its content rules.")
     if status == 403:
         return Problem(f"The key in {key_name} is not allowed to draw with {model}.")
@@ -132,5 +128,4 @@ def _failure(status: int, code: object, said: object, key_name: str, model: str)
         )
     if status == 429 or status >= 500:
         return Problem(f"The picture service is busy or down (HTTP {status}), so try again later.")
-    reason = " ".join(redact(str(said or f"HTTP {status}")).split())[:200].rstrip(".")
-    return Problem(f"The picture service refused the request: {reason}.")
+    return Problem(f"The picture service refused the request{failure.quote(key)}.")

@@ -56,7 +56,7 @@ def convert_time(
     times = [(match.place, _there(atlas, match.place.zone, start)) for match in matches]
 
     lines = [f"{write(start)} in {origin.label}{_zone_note(origin, start)} is:"]
-    rows = []
+    rows: list[list[str]] = []
     for place, at in times:
         change, hours, offset = _day_change(start, at), _hours(at), write_offset(at.utcoffset())
         remarks = ", ".join(filter(None, [change, hours]))

@@ -33,7 +33,7 @@ _FILLERS = [
         r"( (standard|daylight|savings?|summer|local))*( time)?( ?zone)?$|时间$|時間$",
         r"^(.*\b(time|i.?m|am|live) )?(in|at) ",
         r"^the ",
-        r"^(city|state|province|island|republic|kingdom) of ",
+        r"^((\w+ )?(republic|states?)|city|province|island|kingdom) of (the )?",
         r" (city|state|province|prefecture|region|county|islands?|area)$|[市都県府省시]$",
         r"^(northern|southern|downtown|greater|upstate|mainland) ",
         r",? \d{4,6}$",  # a postcode
@@ -85,7 +85,7 @@ class Atlas:
         """Read "Portland, Maine", "Portland ME USA" and "Japan/Tokyo"."""
         parts = _parts(text)
         readings = [parts, parts[::-1]] if len(parts) > 1 else []
-        words = " ".join(parts).split()
+        words = re.findall(r"[^\s,/()]+", text)
         if len(words) <= MAX_WORDS:
             readings += _groupings(words)
         if len(parts) == 3 and all(p.kind is not Kind.STATE for p in self._table.every(parts[1])):
@@ -117,10 +117,10 @@ class Atlas:
         if not regions:
             return None
         region = regions[0]
-        if region.kind is Kind.COUNTRY:
-            # "Tokyo, France" is a slip, or two places.
-            if len(region.zones) > 2 or self._table.is_well_known(town):
-                raise Problem(f"No {town} is known in {region.name}. Name a city or a state there.")
+        # A wide country settles nothing, and "Tokyo, France" is a slip or two places.
+        is_doubtful = region.is_wide or self._table.is_well_known(town)
+        if region.kind is Kind.COUNTRY and is_doubtful:
+            raise Problem(f"No {town} is known in {region.name}. Name a city or a state there.")
         return Match(region, regions[1:], town)
 
     def _refuse(self, typed: str) -> NoReturn:
@@ -136,6 +136,10 @@ class Atlas:
 def _plainer(typed: str) -> Iterator[str]:
     """The text, then ever fewer of the words around its name."""
     yield typed
+    if inverted := re.fullmatch(
+        r"([^,(]+)[,(] ?(north|south|british|[^,]* of|.* of the)\)?", typed, re.I
+    ):
+        yield (typed := f"{inverted[2]} {inverted[1].strip()}")  # "Korea, Republic of"
     for filler in _FILLERS:
         if (plainer := filler.sub("", typed)) != typed:
             yield (typed := plainer)

@@ -41,6 +41,11 @@ class Place:
         return self.zones[0]
 
     @property
+    def is_wide(self) -> bool:
+        """A second zone is usually that of a few islands; more mean that the mainland is split."""
+        return len(self.zones) > 2
+
+    @property
     def within(self) -> list["Place"]:
         return [self.parent, *self.parent.within] if self.parent else []
 
@@ -54,7 +59,7 @@ class Place:
         country = self.country
         if not country or self.kind is Kind.ZONE:
             return self.name
-        states = [p.name for p in self.within if p.kind is Kind.STATE and len(country.zones) > 2]
+        states = [p.name for p in self.within if p.kind is Kind.STATE and country.is_wide]
         return ", ".join(dict.fromkeys([self.name, *states, country.name]))
 
 

@@ -13,7 +13,7 @@ _CLOCK = re.compile(
     r"(?:(?::|h|\.(?=\d\d(?![\d.])))(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
     r"|(?= ?[ap]\.?m\b)|h\b| o.?clock)"
     r"(?: ?(?P<half>[ap])\.?m\b\.?)?"
-    r"(?: ?(?P<offset>(?:utc|gmt)?[-−+]\d{1,2}(?::?\d\d)?)| ?(?P<zone>z|utc|[a-z]{1,3}[^\Wau]?t)\b)?"
+    r"(?: ?(?P<offset>(?:utc|gmt)?[-−+]\d{1,2}(?::?\d\d)?)| ?(?P<zone>z|utc|[a-z]{1,3}t)\b)?"
 )
 _NOT_ZONES = ("at", "sat", "oct", "sept", "next", "last")
 _RELATIVE_DAYS = {"yesterday": -1, "": 0, "today": 0, "tonight": 0, "tomorrow": 1}

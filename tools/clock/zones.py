@@ -2,15 +2,13 @@
 
 import re
 from datetime import timedelta, timezone
-from pathlib import Path
+from importlib.resources import files
 from zoneinfo import ZoneInfo
-
-import tzdata
 
 from agent import Problem
 
 # The pinned package, not the system's copy, which on many machines is years old.
-TZDATA = Path(tzdata.__file__).parent
+TZDATA = files("tzdata")
 
 _OFFSET = re.compile(
     r"(?:utc|gmt)? ?(?P<sign>[-−–+]|plus|minus) ?(?P<hours>\d{1,2}?)"

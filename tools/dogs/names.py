@@ -35,18 +35,24 @@ NICKNAMES = {
     "wiener": "dachshund",
     "yorkie": "yorkshire terrier",
 }
-_FILLERS = {"a", "an", "the", "dog", "breed", "puppy"}
-_SAME = {"st": "saint", "mini": "miniature"}
+_FILLERS = {"a", "an", "the", "dog", "breed", "puppy", "puppie"}
+_COLOURS = {"black", "blue", "brindle", "brown", "chocolate", "fawn", "red", "white", "yellow"}
+_SAME = {"st": "saint", "mini": "miniature", "huskie": "husky", "staffie": "staffy"}
 
 
 def matching(typed: str, breeds: list[Breed]) -> list[Breed]:
     """The breeds that fit best: none, one, or several for a name such as "terrier"."""
     words = _words(typed)
+    colourless = [word for word in words if word not in _COLOURS]  # "a black lab"
+    return _best(words, breeds) or (_best(colourless, breeds) if colourless != words else [])
+
+
+def _best(words: list[str], breeds: list[Breed]) -> list[Breed]:
     if not words:
         return []
     own = [(_words(breed.name), breed) for breed in breeds]
     names = own + [(_words(name), breed) for breed in breeds for name in breed.other_names]
-    meant = next((_words(NICKNAMES[name]) for name in NICKNAMES if _words(name) == words), [])
+    meant = _words(NICKNAMES.get(" ".join(words), ""))
     tests: list[tuple[list[tuple[list[str], Breed]], Callable[[list[str]], bool]]] = [
         (own, lambda name: _equal(words, name)),
         (own, lambda name: _equal(meant, name)),
@@ -73,7 +79,8 @@ def nearest(typed: str, breeds: list[Breed]) -> Breed | None:
 def _words(name: str) -> list[str]:
     """Without case, accents or plurals."""
     plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", name).casefold())
-    words = (re.sub("(ies?|y)$", "y", word).removesuffix("s") for word in re.findall(r"\w+", plain))
+    plain = re.sub(r"\b(bull|sheep) dog", r"\1dog", plain)
+    words = (word.removesuffix("s") for word in re.findall(r"\w+", plain))
     return [_SAME.get(word, word) for word in words if word and word not in _FILLERS]
 
 
