@@ -58,10 +58,12 @@ class Records(Generic[R]):
         with self._database.read() as connection:
             return connection.scalar(query) or 0
 
-    def tally(self, field: str) -> dict[str, int]:
+    def tally(self, field: str, *, where: Mapping[str, str] | None = None) -> dict[str, int]:
         """How many records have each value of a text field. A missing value counts as ""."""
         value = sa.func.coalesce(records.c.value[field].as_string(), "").label("tallied")
-        query = sa.select(value, sa.func.count()).where(self._mine).group_by("tallied")
+        query = (
+            sa.select(value, sa.func.count()).where(*self._matching((), where)).group_by("tallied")
+        )
         with self._database.read() as connection:
             return {row[0]: row[1] for row in connection.execute(query)}
 

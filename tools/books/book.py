@@ -9,13 +9,13 @@ from agent import Problem
 from tools.books import names
 from tools.books.values import Level, Status
 
-LONGEST_NAME = 1_000
 LIKED = 4  # stars
 
-_Name = Annotated[str, Field(max_length=LONGEST_NAME)]
-_Prose = Annotated[str, Field(max_length=100_000)]
+_NO_NUL = r"^[^\x00]*$"  # PostgreSQL cannot search JSON that holds one
+_Name = Annotated[str, Field(max_length=1_000, pattern=_NO_NUL)]
+_Prose = Annotated[str, Field(max_length=100_000, pattern=_NO_NUL)]
 # As much of an ISO date as is known: 2024, 2024-03 or 2024-03-09.
-_Date = Annotated[str, Field(pattern=r"^(\d{4}(-\d\d){0,2})?$")]
+_Date = Annotated[str, Field(pattern=r"^([0-9]{4}(-[0-9]{2}){0,2})?$")]
 DATES = ("date_added", "date_started", "date_read")
 
 
@@ -56,9 +56,9 @@ class Book(BaseModel):
     rating: Annotated[float, Field(ge=0.25, le=5)] | None = None
     disliked: bool = False
     series: _Name = ""
-    series_number: Annotated[str, Field(max_length=20)] = ""
-    isbn: Annotated[str, Field(pattern=r"^(\d{13})?$")] = ""
-    cover: int | None = None  # Open Library's number for it
+    series_number: Annotated[str, Field(max_length=20, pattern=_NO_NUL)] = ""
+    isbn: Annotated[str, Field(pattern=r"^([0-9]{13})?$")] = ""
+    cover: int | None = None  # Open Library's number for it; 0 if it has none
     date_added: _Date = ""
     date_started: _Date = ""
     date_read: _Date = ""

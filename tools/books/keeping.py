@@ -23,24 +23,24 @@ def add_book(
     Args:
         rating: Stars out of 5, only if the user gave them.
     """
-    shelf = Shelf(context)
-    book = named_book(context, title, author).model_copy(
-        update={"status": status, "rating": rating}
-    )
-    matches = shelf.matches(book)
-    if len(matches) > 1:
-        return _which(book, matches, "add_book", {"status": status, "rating": rating})
-    return shelve(context, book, matches)
+    book = named_book(context, title, author)
+    book.status, book.rating = status, rating
+    return shelve(context, book)
 
 
-def shelve(context: Context, book: Book, known: dict[str, Book]) -> Result:
-    """Add a book, or update the one known book that it is."""
+def shelve(context: Context, book: Book) -> Result:
+    """Add a book, or update the known book that it is."""
     shelf = Shelf(context)
+    known = shelf.matches(book)
+    if len(known) > 1:
+        return _which(book, known, "add_book", {"status": book.status, "rating": book.rating})
     for key, old in known.items():
         new = old.updated(book)
         new.disliked = old.disliked and (book.rating or 0) < LIKED
         if new == old:
             return Result(f"{old.line} is already on the shelf.", summary="Already on the shelf")
+        if old.status == "reading" and new.status == "read" and not new.date_read:
+            new.date_read = context.now.date().isoformat()
         shelf.save(f"updating {new.title}", replacing(key, new))
         return Result(f"Updated {new.line}.", summary=f"Updated {new.title}")
 
@@ -71,6 +71,10 @@ def remove_book(
         return _not_there(shelf, wanted, disliked)
 
     [(key, book)] = matches.items()
+    return remove(shelf, key, book, disliked)
+
+
+def remove(shelf: Shelf, key: str, book: Book, disliked: bool) -> Result:
     never = " It will never be recommended." if disliked or book.disliked else ""
     if disliked and (book.rating or book.notes or book.review):
         if not book.disliked:

@@ -1,6 +1,5 @@
 """One visitor's books, dislikes and level. Everything here blocks."""
 
-import textwrap
 from collections.abc import Mapping
 from typing import TypedDict
 
@@ -11,7 +10,8 @@ from tools.books.values import Level, Status, isbn
 
 Writes = Mapping[str, Book | None]
 
-SUMMARY_BYTES = 560  # even in scripts that cost a token for two bytes, under 300 tokens
+SUMMARY_TOKENS = 280
+FEW = 6  # a shelf this small is listed whole
 
 
 class Shelf:
@@ -57,8 +57,9 @@ class Shelf:
     ) -> None:
         """One change, which is made and undone as a whole."""
         reader = {"reader": Reader(level=level)} if level else {}
-        others = [(self.dislikes, dislikes or {}), (self._reader, reader)]
-        self.books.write(books or {}, label, along_with=others)
+        self.books.write(
+            books or {}, label, along_with=[(self.dislikes, dislikes or {}), (self._reader, reader)]
+        )
 
 
 def closest(wanted: Identity, candidates: Mapping[str, Identity]) -> list[str]:
@@ -88,25 +89,32 @@ def level_state(context: Context) -> LevelState:
 def shelf_state(context: Context) -> ShelfState:
     shelf = Shelf(context)
     counts = shelf.books.tally("status")
-    if not counts:
-        return {"shelf": "empty."}
     total = sum(counts.values())
     statuses = ", ".join(f"{n:,} {status}" for status, n in sorted(counts.items()) if status)
-    summary = count(total, "book") + (f" ({statuses})." if statuses else ".")
-    if total <= 6:
-        groups = {"They are": list(shelf.books.find().values())}
-    else:
-        groups = {"Best rated": shelf.favourites(4)}
+    summary = count(total, "book") + (f" ({statuses})." if statuses else ".") if total else "empty."
+    groups = {}
+    if total > FEW:
+        groups["Best rated"] = [book.line for book in shelf.favourites(3)]
         if "reading" in counts:
-            groups["Reading"] = list(
-                shelf.books.find(where={"status": "reading"}, limit=2).values()
-            )
-    for heading, books in groups.items():
-        lines = [textwrap.shorten(book.line, 90, placeholder="…") for book in books]
+            reading = shelf.books.find(where={"status": "reading"}, limit=2)
+            groups["Reading"] = [book.byline for book in reading.values()]
+    elif total:
+        groups["On it"] = [book.line for book in shelf.books.find().values()]
+    groups["Disliked"] = [book.byline for book in shelf.dislikes.find(limit=2).values()]
+    for heading, lines in groups.items():
         if lines:
-            summary += f" {heading}: {'; '.join(lines)}."
-    cut = summary.encode()[:SUMMARY_BYTES].decode(errors="ignore")
-    return {"shelf": summary if cut == summary else f"{cut}…"}
+            summary += f" {heading}: {'; '.join(_cut(line, 50) for line in lines)}."
+    return {"shelf": _cut(summary, SUMMARY_TOKENS)}
+
+
+def _cut(text: str, tokens: float) -> str:
+    """Reckoned dearly: a token for two English letters, and for every byte of anything else."""
+    for at, letter in enumerate(text):
+        is_cheap = letter == " " or (letter.isascii() and letter.isalpha())
+        tokens -= 0.5 if is_cheap else len(letter.encode())
+        if tokens < 0:
+            return f"{text[:at]}…"
+    return text
 
 
 def count(number: int, noun: str) -> str:
