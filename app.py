@@ -4,6 +4,7 @@ Each command imports what it needs only when it runs, since Gradio alone takes s
 """
 
 import sys
+import zoneinfo
 from argparse import Namespace
 
 from dotenv import load_dotenv
@@ -17,6 +18,7 @@ from ui import terminal
 def main() -> None:
     options = terminal.parse_arguments()
     load_dotenv(".env")
+    zoneinfo.reset_tzpath([])  # use the pinned tzdata package: a system's own rules may be stale
     try:
         settings = Settings()
         logs.configure(settings.log_level)

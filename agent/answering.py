@@ -77,4 +77,4 @@ async def _open_attachments(turn: Turn) -> None:
 
 def _opener(turn: Turn, file: File) -> Tool | None:
     private_first = sorted(turn.runtime.toolbox.tools.values(), key=lambda tool: not tool.private)
-    return next((tool for tool in private_first if tool.opens and tool.opens(file)), None)
+    return next((tool for tool in private_first if tool.wants(file)), None)

@@ -6,11 +6,10 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from agent import asides, opening
 from agent.errors import Problem
-from agent.events import Question, Suggestions, Usage, only
+from agent.events import Question, Usage, only
 from agent.files import File
 from agent.models import Model
 from agent.opening import Ask, Opened
@@ -118,21 +117,23 @@ class Chat:
 
     async def suggest(self, visitor: Visitor, conversation: str, own_model: Model | None) -> None:
         """Add follow-up questions to the latest turn, once, if it was a researched answer."""
-        for stored in await asyncio.to_thread(self.turns, visitor, conversation, last=1):
-            done = stored.done
-            if (
-                done
-                and done is stored.log[-1]
-                and done.sources
-                and not (done.error or done.stopped)
-            ):
-                # Marked first, so that asking again and again cannot spend the host's tokens.
-                extend = partial(asyncio.to_thread, self.store.turns.extend, stored)
-                await extend(Suggestions(questions=[]))
-                turn = Turn(self.runtime, visitor, {}, only(Question, stored.log)[0])
-                turn.model, turn.pays_own_way = own_model or self.model, own_model is not None
-                with suppress(Problem):
-                    await extend(Suggestions(questions=await asides.suggest(turn, done)))
+        [latest] = await asyncio.to_thread(self.turns, visitor, conversation, last=1)
+        done = latest.done
+        if not (done and done.sources and done.answered):
+            return
+        # Claimed first, so that asking again and again cannot spend the host's tokens.
+        if not await asyncio.to_thread(self.store.turns.suggest, latest, None):
+            return
+        turn = Turn(self.runtime, visitor, {}, only(Question, latest.log)[0])
+        turn.model, turn.pays_own_way = own_model or self.model, own_model is not None
+        try:
+            questions = await asides.suggest(turn, done)
+            await asyncio.to_thread(self.store.turns.suggest, latest, questions)
+        except Problem:
+            logger.info("no suggestions this time", exc_info=True)
+        finally:
+            if own_model:
+                await own_model.close()
 
     async def switch(self, model: Model) -> None:
         """Answer with another model from now on. Turns under way end first."""
@@ -168,8 +169,7 @@ class Chat:
 
     async def _after(self, run: Run, opened: Opened) -> None:
         await run.ended.wait()
-        answered = run.done and not (run.done.error or run.done.stopped)
-        if answered and run.conversation not in self._summarising:
+        if run.done and run.done.answered and run.conversation not in self._summarising:
             self._summarising.add(run.conversation)
             turn = replace(run.turn, log=[], listeners=[], usage=Usage())
             turns = [*opened.earlier, StoredTurn(run.id, run.turn.log)]

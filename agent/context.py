@@ -139,7 +139,7 @@ class Context:
         if file is None:
             raise Problem(f"No file called {name} is attached. Ask the user to attach it.")
         for other in turn.runtime.toolbox.tools.values():
-            if other.private and other is not self._tool and other.opens and other.opens(file):
+            if other.private and other is not self._tool and other.wants(file):
                 raise Problem(f"{name} holds private data, so only {other.name} may open it.")
         return file
 

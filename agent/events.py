@@ -161,6 +161,10 @@ class Done(Data):
     seconds: float = 0
     model: str = ""
 
+    @property
+    def answered(self) -> bool:
+        return not (self.error or self.stopped)
+
 
 class Suggestions(Data):
     type: Literal["suggestions"] = "suggestions"

@@ -61,7 +61,11 @@ async def ask(turn: Turn, step: Step) -> Reply:
         turn.emit(Notice(text="The model's reply was cut off before its end."))
     calls = [] if step.must_answer or reply.cut_off else reply.calls
     calls = [_with_unique_id(turn, call) for call in calls]
-    reply = reply.model_copy(update={"calls": calls, "text": events.draft(turn.log).text})
+    # What was streamed is what was said, unless its start later proved to be reasoning.
+    text = events.draft(turn.log).text
+    if reply.reasoning and text.endswith(reply.text.lstrip()):
+        text = reply.text.lstrip()
+    reply = reply.model_copy(update={"calls": calls, "text": text})
     turn.emit(reply)
     return reply
 

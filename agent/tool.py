@@ -69,6 +69,13 @@ class Tool:
     private: bool = False  # no other tool may see the attachments that it opens
     check: dict[str, Any] | None = None  # harmless arguments, for `doctor` to try it with
 
+    def wants(self, file: File) -> bool:
+        """A failure here is not taken for "no", since the file might be a private one."""
+        try:
+            return bool(self.opens and self.opens(file))
+        except Exception as error:
+            raise Problem(f"{self.name} failed on {file.name}: {type(error).__name__}.") from error
+
 
 class Options(TypedDict, total=False):
     seconds: float

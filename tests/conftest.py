@@ -37,13 +37,14 @@ def service_down():
 
 
 @pytest.fixture(autouse=True)
-def environment(monkeypatch, tmp_path, service_down):
+def _isolated(monkeypatch, tmp_path, service_down):
     """No test sees the developer's settings or data, or reaches an outside service."""
     for name in list(os.environ):
         if is_ours(name):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DOGEARED_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("OPENAI_BASE_URL", service_down.url)
+    monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
     for name in OUTSIDE_SERVICES:
         monkeypatch.setenv(f"DOGEARED_{name}", service_down.url)
 

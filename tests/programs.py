@@ -14,7 +14,11 @@ from tests.served import free_port
 
 
 def find(*names):
-    folders = [os.environ["PATH"], "/usr/sbin", *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
+    folders = [
+        os.environ["PATH"],
+        "/usr/sbin",
+        *map(str, Path("/usr/lib/postgresql").glob("*/bin")),
+    ]
     for name in names:
         if path := shutil.which(name, path=os.pathsep.join(reversed(folders))):
             return path

@@ -12,8 +12,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, SecretStr
 from pydantic_settings import NoDecode
 
-from agent import Problem, ToolSettings, in_thread
-from agent.visitor import Visitor
+from agent import Problem, ToolSettings, Visitor, in_thread
 
 SECONDS = 15
 MAX_BYTES = 10_000_000

@@ -10,7 +10,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from jsonschema import SchemaError, exceptions, validators  # type: ignore[import-untyped]
+from jsonschema import SchemaError, exceptions, validators
 from mcp import types
 from pydantic_core import to_json
 from referencing import Registry

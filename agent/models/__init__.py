@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from agent.errors import Problem
-from agent.events import Call, ReasoningDelta, Reply, Status, TextDelta
+from agent.events import Call, Notice, ReasoningDelta, Reply, Status, TextDelta
 from agent.evidence.words import estimate_tokens
 from agent.settings import StyleName
 
@@ -64,7 +64,7 @@ class CallDelta:
     arguments: str  # all of them so far
 
 
-Delta = TextDelta | ReasoningDelta | CallDelta | Status
+Delta = TextDelta | ReasoningDelta | CallDelta | Status | Notice
 
 
 class Model(Protocol):

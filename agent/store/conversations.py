@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from agent.errors import Problem
 from agent.events import SourceCard
-from agent.store.database import Database, clean
+from agent.store.database import Database
 from agent.store.schema import conversations, sources, turns
 
 
@@ -43,7 +43,7 @@ class Conversations:
         """Those that hold every word of the text, newest first."""
         table = conversations.c
         query = sa.select(table.id, table.title, table.assistant, table.updated)
-        for word in clean(text).split()[:10]:
+        for word in text.split()[:10]:
             said = sa.exists().where(
                 turns.c.conversation == table.id,
                 ~turns.c.replaced,
@@ -55,7 +55,7 @@ class Conversations:
             return [Conversation(**row._mapping) for row in connection.execute(query)]
 
     def rename(self, visitor: str, key: str, title: str) -> None:
-        self._change(conversations.update().where(_owned(visitor, key)).values(title=clean(title)))
+        self._change(conversations.update().where(_owned(visitor, key)).values(title=title))
 
     def delete(self, visitor: str, key: str) -> None:
         self._change(conversations.delete().where(_owned(visitor, key)))
@@ -65,7 +65,7 @@ class Conversations:
         stands = sa.exists().where(turns.c.id == through, ~turns.c.replaced)
         update = conversations.update().where(conversations.c.id == key, stands)
         with self._database.write(key) as connection:
-            connection.execute(update.values(summary=clean(summary), summary_through=through))
+            connection.execute(update.values(summary=summary, summary_through=through))
 
     def source_cards(self, key: str) -> list[SourceCard]:
         query = sa.select(sources.c.card).where(sources.c.conversation == key).order_by(sources.c.n)
@@ -84,4 +84,4 @@ class Conversations:
 
 
 def _owned(visitor: str, key: str) -> sa.ColumnElement[bool]:
-    return sa.and_(conversations.c.id == clean(key), conversations.c.visitor == visitor)
+    return sa.and_(conversations.c.id == key, conversations.c.visitor == visitor)

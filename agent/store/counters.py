@@ -54,7 +54,8 @@ class Counters:
 
     def flag(self, name: str) -> str | None:
         with self._database.read() as connection:
-            return connection.scalar(sa.select(flags.c.value).where(flags.c.name == name))
+            row = connection.execute(sa.select(flags).where(flags.c.name == name)).first()
+        return row.value if row else None
 
     def set_flag(self, name: str, value: str, *, replace: bool = True) -> None:
         statement = self._database.upsert(flags, *(["value"] if replace else []))

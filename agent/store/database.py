@@ -1,5 +1,6 @@
 """Connections, transactions and migrations, with failures put into plain words."""
 
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -125,10 +126,16 @@ def _engine(url: sa.URL, **options: Any) -> sa.Engine:
     return sa.create_engine(
         url,
         hide_parameters=True,  # they hold people's messages
-        json_serializer=lambda value: to_json(value).decode(),
+        json_serializer=_json,
         json_deserializer=from_json,
         **options,
     )
+
+
+def _json(value: object) -> str:
+    """Without NUL, which would make PostgreSQL refuse every query on the value's fields."""
+    text = to_json(value).decode()
+    return re.sub(r"(\\\\)|\\u0000", r"\1", text) if "\\u0000" in text else text
 
 
 def _problem(error: Exception) -> StorageProblem:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from agent.errors import Problem
 from agent.files import File
 from agent.ids import new_id
-from agent.store.database import Database, clean
+from agent.store.database import Database
 from agent.store.schema import files
 
 
@@ -24,7 +24,7 @@ class Files:
                     id=key,
                     visitor=visitor,
                     conversation=conversation,
-                    name=clean(file.name),
+                    name=file.name,
                     created=time.time(),
                     size=len(file.data),
                     data=file.data,
@@ -33,13 +33,13 @@ class Files:
         return key
 
     def get(self, visitor: str, key: str) -> File:
-        if file := self._newest(files.c.visitor == visitor, files.c.id == clean(key)):
+        if file := self._newest(files.c.visitor == visitor, files.c.id == key):
             return file
         raise Problem("That file is no longer here.")
 
     def named(self, visitor: str, conversation: str, name: str) -> File | None:
         here = sa.and_(files.c.visitor == visitor, files.c.conversation == conversation)
-        return self._newest(here, files.c.name == clean(name))
+        return self._newest(here, files.c.name == name)
 
     def ids(self, visitor: str) -> list[str]:
         with self._database.read() as connection:

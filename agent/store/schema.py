@@ -6,18 +6,29 @@ REVISION = "0001"
 
 metadata = sa.MetaData()
 
+
+class Text(sa.TypeDecorator[str]):
+    """PostgreSQL refuses NUL in text, so it is dropped on the way in."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and value.replace("\0", "")
+
+
 # Values that all replicas must agree on: the owner's link, the pause switch.
 flags = sa.Table(
     "flags",
     metadata,
-    sa.Column("name", sa.Text, primary_key=True),
-    sa.Column("value", sa.Text, nullable=False),
+    sa.Column("name", Text, primary_key=True),
+    sa.Column("value", Text, nullable=False),
 )
 
 visitors = sa.Table(
     "visitors",
     metadata,
-    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("id", Text, primary_key=True),
     sa.Column("seen", sa.Double, nullable=False),
     sa.Column("preferences", sa.JSON, nullable=False),
 )
@@ -25,13 +36,13 @@ visitors = sa.Table(
 conversations = sa.Table(
     "conversations",
     metadata,
-    sa.Column("id", sa.Text, primary_key=True),
-    sa.Column("visitor", sa.Text, nullable=False),
-    sa.Column("title", sa.Text, nullable=False),
-    sa.Column("assistant", sa.Text, nullable=False),
+    sa.Column("id", Text, primary_key=True),
+    sa.Column("visitor", Text, nullable=False),
+    sa.Column("title", Text, nullable=False),
+    sa.Column("assistant", Text, nullable=False),
     sa.Column("updated", sa.Double, nullable=False),
     sa.Column("memory", sa.JSON, nullable=False),
-    sa.Column("summary", sa.Text, nullable=False),
+    sa.Column("summary", Text, nullable=False),
     sa.Column("summary_through", sa.Integer, nullable=False),  # a turn's id
     sa.Index("conversations_by_visitor", "visitor", "updated"),
 )
@@ -44,8 +55,8 @@ turns = sa.Table(
     sa.Column(
         "conversation", sa.ForeignKey("conversations.id", ondelete="CASCADE"), nullable=False
     ),
-    sa.Column("events", sa.Text, nullable=False),
-    sa.Column("words", sa.Text, nullable=False),  # the question and answer, for searching
+    sa.Column("events", Text, nullable=False),
+    sa.Column("words", Text, nullable=False),  # the question and answer, for searching
     sa.Column("replaced", sa.Boolean, nullable=False),
     sa.Index("turns_by_conversation", "conversation", "id"),
     sqlite_autoincrement=True,
@@ -59,9 +70,9 @@ running = sa.Table(
         "conversation", sa.ForeignKey("conversations.id", ondelete="CASCADE"), primary_key=True
     ),
     sa.Column("turn", sa.Integer, nullable=False),
-    sa.Column("visitor", sa.Text, nullable=False),
+    sa.Column("visitor", Text, nullable=False),
     sa.Column("beat", sa.Double, nullable=False),
-    sa.Column("signal", sa.Text, nullable=False),
+    sa.Column("signal", Text, nullable=False),
 )
 
 sources = sa.Table(
@@ -71,18 +82,18 @@ sources = sa.Table(
         "conversation", sa.ForeignKey("conversations.id", ondelete="CASCADE"), primary_key=True
     ),
     sa.Column("n", sa.Integer, primary_key=True),
-    sa.Column("card", sa.Text, nullable=False),
+    sa.Column("card", Text, nullable=False),
     sa.Column("size", sa.Integer, nullable=False),
-    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("text", Text, nullable=False),
 )
 
 files = sa.Table(
     "files",
     metadata,
-    sa.Column("id", sa.Text, primary_key=True),
-    sa.Column("visitor", sa.Text, nullable=False, index=True),
+    sa.Column("id", Text, primary_key=True),
+    sa.Column("visitor", Text, nullable=False, index=True),
     sa.Column("conversation", sa.ForeignKey("conversations.id", ondelete="CASCADE"), index=True),
-    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("name", Text, nullable=False),
     sa.Column("created", sa.Double, nullable=False),
     sa.Column("size", sa.Integer, nullable=False),
     sa.Column("data", sa.LargeBinary, nullable=False),
@@ -92,10 +103,10 @@ files = sa.Table(
 records = sa.Table(
     "records",
     metadata,
-    sa.Column("visitor", sa.Text, primary_key=True),
-    sa.Column("kind", sa.Text, primary_key=True),
-    sa.Column("key", sa.Text, primary_key=True),
-    sa.Column("words", sa.Text, nullable=False),
+    sa.Column("visitor", Text, primary_key=True),
+    sa.Column("kind", Text, primary_key=True),
+    sa.Column("key", Text, primary_key=True),
+    sa.Column("words", Text, nullable=False),
     sa.Column("value", sa.JSON, nullable=False),
     sqlite_with_rowid=False,
 )
@@ -105,14 +116,14 @@ changes = sa.Table(
     "changes",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
-    sa.Column("visitor", sa.Text, nullable=False),
-    sa.Column("change", sa.Text, nullable=False),
-    sa.Column("label", sa.Text, nullable=False),
+    sa.Column("visitor", Text, nullable=False),
+    sa.Column("change", Text, nullable=False),
+    sa.Column("label", Text, nullable=False),
     sa.Column("created", sa.Double, nullable=False),
     sa.Column("undone", sa.Boolean, nullable=False),
-    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("kind", Text, nullable=False),
     sa.Column("size", sa.Integer, nullable=False),
-    sa.Column("entries", sa.Text, nullable=False),
+    sa.Column("entries", Text, nullable=False),
     sa.Index("changes_by_visitor", "visitor", "change"),
     sqlite_autoincrement=True,
 )
@@ -120,8 +131,8 @@ changes = sa.Table(
 counters = sa.Table(
     "counters",
     metadata,
-    sa.Column("day", sa.Text, primary_key=True),
-    sa.Column("name", sa.Text, primary_key=True),
-    sa.Column("subject", sa.Text, primary_key=True),
+    sa.Column("day", Text, primary_key=True),
+    sa.Column("name", Text, primary_key=True),
+    sa.Column("subject", Text, primary_key=True),
     sa.Column("amount", sa.BigInteger, nullable=False),
 )

@@ -10,10 +10,10 @@ from pydantic import TypeAdapter
 
 from agent import events
 from agent.errors import Problem
-from agent.events import Done, Event, Question, SourceFound, only
+from agent.events import Done, Event, Question, SourceFound, Suggestions, only
 from agent.evidence.sources import Source
 from agent.store.conversations import Conversation
-from agent.store.database import Database, clean
+from agent.store.database import Database
 from agent.store.schema import conversations, files, running, sources, turns
 
 # A running turn beats twice a second. After this long in silence, its process is taken for dead.
@@ -144,12 +144,14 @@ class Turns:
             rows = connection.execute(query.order_by(turns.c.id.desc()).limit(last)).all()
         return [StoredTurn(row.id, _LOG.validate_json(row.events)) for row in reversed(rows)]
 
-    def extend(self, turn: StoredTurn, event: Event) -> None:
-        """Add to a turn that has ended."""
+    def suggest(self, turn: StoredTurn, questions: list[str] | None) -> bool:
+        """Add suggestions to a finished turn. None claims the job, and succeeds only once."""
+        update = turns.update().where(turns.c.id == turn.id)
+        if questions is None:
+            update = update.where(~turns.c.events.contains('{"type":"suggestions"'))
+        log = [*turn.log, Suggestions(questions=questions or [])]
         with self._database.write() as connection:
-            connection.execute(
-                turns.update().where(turns.c.id == turn.id), _columns([*turn.log, event])
-            )
+            return bool(connection.execute(update, _columns(log)).rowcount)
 
     def _save(self, connection: sa.Connection, snapshot: Snapshot) -> None:
         key = snapshot.conversation
@@ -160,7 +162,7 @@ class Turns:
                     "n": source.n,
                     "card": source.card().model_dump_json(),
                     "size": len(source.text),
-                    "text": clean(source.text),
+                    "text": source.text,
                 }
                 for source in snapshot.sources
             ]
@@ -177,7 +179,7 @@ class Turns:
 
 def _columns(log: list[Event]) -> dict[str, Any]:
     said = f"{only(Question, log)[0].text}\n{events.answer(log)}"
-    return {"events": _LOG.dump_json(log).decode(), "words": clean(said.casefold())}
+    return {"events": _LOG.dump_json(log).decode(), "words": said.casefold()}
 
 
 def _check_running(connection: sa.Connection, visitor: str, each: int, in_all: int) -> None:

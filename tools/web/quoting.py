@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from agent import Source
-from agent.evidence.passages import Passage
+from agent import Passage, Source
 
 WEAK = "The evidence is weak: little of it matches what was asked."
 

@@ -57,7 +57,13 @@ def parse_arguments() -> Namespace:
 
     deploy = commands.add_parser("deploy", help="publish to a Hugging Face Space")
     deploy.add_argument("space", metavar="OWNER/SPACE")
-    deploy.add_argument("--secret", action="append", default=[], metavar="NAME")
+    deploy.add_argument(
+        "--secret",
+        action="append",
+        default=[],
+        metavar="NAME[=VARIABLE]",
+        help="set this secret from your environment",
+    )
     deploy.add_argument("--hardware", help="for a new Space; zero-a10g is the free ZeroGPU kind")
     deploy.add_argument("--private", action="store_true")
     deploy.add_argument("--dry-run", action="store_true", help="say what would be sent")

@@ -7,6 +7,8 @@ from hashlib import sha256
 from typing import Any
 
 import gradio as gr
+from gradio.block_function import BlockFunction
+from gradio.events import api
 
 from agent import events
 from agent.errors import Problem
@@ -20,7 +22,7 @@ from ui.web.following import follow
 from ui.web.site import Site
 
 
-def add(site: Site) -> None:
+def add(demo: gr.Blocks, site: Site) -> None:
     async def ask(
         request: gr.Request, question: str, assistant: str = "", conversation: str = ""
     ) -> AsyncIterator[str]:
@@ -39,8 +41,13 @@ def add(site: Site) -> None:
             async for state in states:
                 yield state.model_dump(mode="json")
 
-    gr.api(ask, api_name="ask")
-    gr.api(ask_json, api_name="ask_json")
+    def allow_fewer(block_fn: BlockFunction, inputs: list[Any]) -> None:
+        inputs += [None] * (len(block_fn.inputs) - len(inputs))
+
+    # Over plain HTTP, Gradio would insist on the optional arguments too.
+    demo.validate_inputs = allow_fewer  # type: ignore[method-assign]
+    api(ask, api_name="ask")
+    api(ask_json, api_name="ask_json")
 
 
 async def _answer(

@@ -37,7 +37,7 @@ def build(site: Site) -> gr.Blocks:
 
         demo.load(None, js=_call("start"))
         message.submit(None, js=_call("send"))
-        api.add(site)
+        api.add(demo, site)
     demo.queue(api_open=False, default_concurrency_limit=None, max_size=1_000)
     # Only the API uses Gradio's queue, which by default wakes a thousand times a second.
     demo._queue.sleep_when_free = 0.01

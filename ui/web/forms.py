@@ -79,8 +79,8 @@ def _value(field: Field, text: str) -> Any:
 
 def _resolved(part: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
     """Through a reference, and taking the first of several types."""
-    first = next((choice for choice in part.get("anyOf", []) if choice.get("type") != "null"), {})
-    part = first | part
+    choices = [choice for choice in part.get("anyOf", []) if choice.get("type") != "null"]
+    part = choices[0] | part if choices else part
     return {**schema.get("$defs", {}).get(part.get("$ref", "").rpartition("/")[2], {}), **part}
 
 

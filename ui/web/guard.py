@@ -25,7 +25,7 @@ _OPEN = re.compile(
 )
 _FORWARDING = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "cf-connecting-ip")
 _TAKES_FILES = ("/app/upload", "/app/tool")
-_INLINE_SCRIPT = re.compile(rb"<script[^>]*>(.+?)</script>", re.DOTALL)
+_INLINE_SCRIPT = re.compile(rb"<script[^>]*>(.*?)</script>", re.DOTALL)
 _MB = 2**20
 
 
@@ -111,7 +111,8 @@ def _is_foreign(request: HTTPConnection) -> bool:
 
 
 def _policy(page: bytes, public: bool) -> str:
-    digests = [base64.b64encode(sha256(s).digest()).decode() for s in _INLINE_SCRIPT.findall(page)]
+    inline = filter(None, _INLINE_SCRIPT.findall(page))
+    digests = [base64.b64encode(sha256(script).digest()).decode() for script in inline]
     scripts = " ".join(f"'sha256-{digest}'" for digest in digests)
     rules = [
         "default-src 'self'",

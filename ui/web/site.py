@@ -36,6 +36,7 @@ class Site:
         self.settings = settings
         self.public = public
         self.fetch_picture = fetch_picture
+        self.picture_slots = asyncio.Semaphore(16)
         self.runtime = Runtime(settings)
         self.ready = asyncio.Event()
         self.followers = 0

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from agent.errors import Problem
+from agent import Problem
 
 from ._parsers.document import Document
 

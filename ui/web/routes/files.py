@@ -30,7 +30,8 @@ def stored(who: Who, key: str) -> Response:
 async def picture(who: Who, url: str, signature: str) -> Response:
     if not hmac.compare_digest(signature.encode(), who.site.sign(url).encode()):
         raise Problem("No tool showed that picture.")
-    file = File("picture", await who.site.fetch_picture(url, who.visitor))
+    async with who.site.picture_slots:
+        file = File("picture", await who.site.fetch_picture(url, who.visitor))
     if not file.picture_type:
         raise Problem("That is not a picture.")
     response = download(file)

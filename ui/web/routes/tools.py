@@ -53,9 +53,11 @@ async def run_tool(who: Actor, request: Request) -> Reply:
     arguments = forms.arguments(tool, _object(typed.get("arguments")), fields)
     if tool.panel and tool.name == panel:
         return await _panel(who, tool.name, arguments, Markup())
+    caps = who.site.runtime.caps
     if tool.changes:
-        size = sum(len(file.data) for file in files)
-        await asyncio.to_thread(who.site.runtime.caps.check_storage, who.visitor, size)
+        await asyncio.to_thread(caps.check_storage, who.visitor, sum(len(f.data) for f in files))
+    if tool.outside or tool.runs_code:  # these can cost the host as much as a question does
+        await asyncio.to_thread(caps.spend, who.visitor, "turns")
     bench = Bench(who.site.runtime, who.visitor, files)
     await bench.call(tool.name, json.dumps(arguments))
     step = bench.last_step

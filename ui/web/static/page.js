@@ -3,7 +3,7 @@
 
 import * as composer from "./composer.js";
 import { $, download, fill, fromTemplate, parse, toast } from "./dom.js";
-import { call, lasting, thisTab } from "./server.js";
+import { call, keys, lasting, thisTab } from "./server.js";
 import * as transcript from "./transcript.js";
 
 export const send = composer.send;
@@ -48,7 +48,7 @@ const actions = {
   },
   useKey(form) {
     const typed = Object.fromEntries(new FormData(form));
-    thisTab.dogearedKey = typed.key.trim() && JSON.stringify(typed);
+    keys.dogearedKey = typed.key.trim() && JSON.stringify(typed);
     $("dialog").close();
     toast(typed.key.trim() ? "This tab now uses your key." : "This tab uses the site's model.");
     return refreshStanding();

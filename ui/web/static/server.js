@@ -1,17 +1,28 @@
 // Requests to the server, each with the visitor's token.
-// The token is in storage, not a cookie: cookies are third-party inside a Space's frame.
+// The token goes in a header, so no other site can make the browser send it.
 
-function storage(name) {
-  const memory = {}; // a frame may be refused storage; this page then lasts until it is reloaded
+function storage(name, instead) {
   try {
-    return window[name] ?? memory;
+    return window[name] ?? instead;
   } catch {
-    return memory;
+    return instead;
   }
 }
 
-export const lasting = storage("localStorage");
-export const thisTab = storage("sessionStorage");
+// A private window refuses storage to a framed page, such as a Space's, but allows these cookies.
+function cookies(lifetime) {
+  return new Proxy({}, {
+    get: (memory, name) => memory[name] ?? document.cookie.match(`(?:^|; )${name}=([^;]*)`)?.[1],
+    set(memory, name, value) {
+      document.cookie = `${name}=${value}; Secure; SameSite=None; Partitioned; ${lifetime}`;
+      return Reflect.set(memory, name, value);
+    },
+  });
+}
+
+export const lasting = storage("localStorage", cookies("Max-Age=31536000"));
+export const thisTab = storage("sessionStorage", cookies(""));
+export const keys = storage("sessionStorage", {}); // never a cookie
 
 const ownerLink = location.hash.match(/^#owner=(.+)/);
 if (ownerLink) {
@@ -36,8 +47,8 @@ export async function request(path, { body, signal, withKey } = {}) {
     "X-Dogeared-Zone": Intl.DateTimeFormat().resolvedOptions().timeZone,
     "X-Dogeared-Passcode": lasting.dogearedPasscode ?? "",
   };
-  if (withKey && thisTab.dogearedKey) {
-    for (const [name, value] of Object.entries(JSON.parse(thisTab.dogearedKey))) {
+  if (withKey && keys.dogearedKey) {
+    for (const [name, value] of Object.entries(JSON.parse(keys.dogearedKey))) {
       headers[`X-Dogeared-${name}`] = value;
     }
   }
