@@ -23,6 +23,9 @@ from benchmarks.passages import part_of
 
 Pair = tuple[str, str]  # a claim and its evidence
 Judge = Callable[[Pair], bool | None]
+Verdicts = list[bool | None]
+
+MOST_FLAGGED = 0.08  # of good citations
 
 
 def dogeared(pair: Pair) -> bool | None:
@@ -40,14 +43,16 @@ def overlap(pair: Pair) -> float:
     return len(claim & evidence) / max(1, len(claim)) - 0.25 * missing
 
 
-def fit_baseline(good: list[Pair], bad: list[Pair]) -> Judge:
-    """Word overlap, with the threshold that is best for these pairs."""
+def fit_baseline(good: list[Pair], bad: list[Pair], most_flagged: float = 1) -> Judge:
+    """Word overlap, with the best threshold that flags at most a share of these good pairs."""
     high, low = [overlap(pair) for pair in good], [overlap(pair) for pair in bad]
-    bar = max(
-        high,
-        key=lambda t: statistics.mean(s >= t for s in high) + statistics.mean(s < t for s in low),
-    )
-    return lambda pair: overlap(pair) >= bar
+
+    def below(scores: list[float], bar: float) -> float:
+        return sum(score < bar for score in scores) / len(scores)
+
+    allowed = [bar for bar in high if below(high, bar) <= most_flagged]
+    best = max(allowed, key=lambda bar: below(low, bar) - below(high, bar))
+    return lambda pair: overlap(pair) >= best
 
 
 def with_wrong_figure(pairs: list[Pair]) -> list[Pair]:
@@ -91,11 +96,23 @@ def splits(path: Path, part: str) -> dict[str, tuple[list[Pair], list[Pair]]]:
     }
 
 
-def score(judge: Judge, good: list[Pair], bad: list[Pair]) -> str:
-    verdicts = [[judge(pair) for pair in pairs] for pairs in (good, bad)]
-    wrongly, rightly = (statistics.mean(v is False for v in group) for group in verdicts)
-    unchecked = " | ".join(f"{group.count(None) / len(group):.1%}" for group in verdicts)
-    return f"{(1 - wrongly + rightly) / 2:.3f} | {wrongly:.1%} | {rightly:.1%} | {unchecked}"
+def accuracy(good: Verdicts, bad: Verdicts) -> float:
+    """Balanced accuracy."""
+    return (1 - good.count(False) / len(good) + bad.count(False) / len(bad)) / 2
+
+
+def lead(ours: list[Verdicts], theirs: list[Verdicts]) -> str:
+    """A 95% bootstrap interval for the difference in accuracy on the same pairs."""
+    rng, differences = random.Random(0), []
+    for _ in range(2000):
+        drawn = [rng.choices(range(len(group)), k=len(group)) for group in ours]
+        first, second = (
+            accuracy(*([group[i] for i in draw] for group, draw in zip(both, drawn, strict=True)))
+            for both in (ours, theirs)
+        )
+        differences.append(first - second)
+    low, *_, high = statistics.quantiles(differences, n=40)
+    return f"{low:+.2f} to {high:+.2f}"
 
 
 def speed(pairs: list[Pair]) -> None:
@@ -116,11 +133,22 @@ def main() -> None:
     parser.add_argument("--part", choices=["held-out", "tuning"], default="held-out")
     options = parser.parse_args()
     tuning, measured = splits(options.data, "tuning"), splits(options.data, options.part)
-    print("| Split | Good, bad | Method | Balanced accuracy | Flagged: good | bad ", end="")
-    print("| Not checked: good | bad |")
+    print("| Split | Good, bad | Method | Balanced accuracy | Flagged: good, bad ", end="")
+    print("| Not checked: good, bad | Dogeared's lead |")
     for name, (good, bad) in measured.items():
-        for method, judge in {"Dogeared": dogeared, "overlap": fit_baseline(*tuning[name])}.items():
-            print(f"| {name} | {len(good)}, {len(bad)} | {method} | {score(judge, good, bad)} |")
+        judges = {
+            "Dogeared": dogeared,
+            "overlap": fit_baseline(*tuning[name]),
+            f"overlap held to {MOST_FLAGGED:.0%}": fit_baseline(*tuning[name], MOST_FLAGGED),
+        }
+        results = {
+            m: [list(map(judge, good)), list(map(judge, bad))] for m, judge in judges.items()
+        }
+        for method, both in results.items():
+            counts = (", ".join(str(group.count(v)) for group in both) for v in (False, None))
+            interval = "" if method == "Dogeared" else lead(results["Dogeared"], both)
+            cells = [name, f"{len(good)}, {len(bad)}", method, f"{accuracy(*both):.3f}", *counts]
+            print(f"| {' | '.join(cells)} | {interval} |")
     speed(measured["WiCE, full against none"][0])
 
 

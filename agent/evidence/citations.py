@@ -10,11 +10,17 @@ from agent.evidence.links import link_to
 from agent.evidence.markers import Claim, Clause, claims
 from agent.evidence.match import Match, Reading
 from agent.evidence.sources import Source
-from agent.evidence.words import language, terms
+from agent.evidence.words import is_unspaced, language, terms
 
+# The support that a claim needs. The more sentences, the more of its words match by chance.
+PAGE_BAR = 0.4
+WHOLE_PAGE = 40  # sentences; for fewer, the bar falls towards a third of that
+EXCERPT_BAR = 0.3  # below it, a source too short to mark is not called found either
+# The share of each bar that is asked for when other sources bear part of the claim, or when its
+# script has no spaces, so that many terms straddle two words and match nothing.
+PARTLY = 0.6
+DOUBT = 0.1  # the cost of each detail that the source may only imply
 # How close a passage must come to a claim:
-FOUND_ABOVE = 0.25
-SHARED_ABOVE = 0.15  # when other sources bear part of the claim
 RELATED_ABOVE = 0.5  # when the model did not cite the source itself
 OPPOSITE_ABOVE = 0.6  # for a "not" on one side only to matter
 SAME_WORDS_ABOVE = 0.75  # when the languages seem to differ
@@ -128,14 +134,20 @@ def _judge(claim: str, match: Match, own: list[Detail], shared: bool) -> tuple[b
         return None, "the source is in another language"
     if missing := [detail for detail in own if detail.found is False]:
         return False, missing[0].reason
+    unclear = [detail for detail in own if detail.found is None]
     has_figure = any(detail.sentences for detail in own)
-    far = not has_figure and (match.is_chance() or match.has_only_names(claim))
-    if far or (match.lacks_most() and not shared):
+    # A figure in its place is worth one more word, which it may not share: "ten" and "10".
+    coverage = (len(match.known) + has_figure) / len(match.terms)
+    support = (match.closeness + coverage) / 2 - DOUBT * sum(not d.sentences for d in unclear)
+    if shared or any(map(is_unspaced, match.terms)):
+        support /= PARTLY
+    bar = PAGE_BAR * min(1, (1 + 2 * len(match.index) / WHOLE_PAGE) / 3)
+    if support < bar or (not has_figure and match.has_only_names(claim)):
         return False, "nothing in the source comes close to this"
-    if unclear := [detail for detail in own if detail.found is None]:
+    if unclear:
         return None, unclear[0].reason
-    if not has_figure and match.closeness < (SHARED_ABOVE if shared else FOUND_ABOVE):
-        return None, "the source puts it in other words, if at all"
+    if support < EXCERPT_BAR and not has_figure:
+        return None, "the source is short, and puts it in other words if at all"
     if match.closeness > OPPOSITE_ABOVE and match.may_be_opposite(claim):
         return None, "the passage may say the opposite"
     return True, ""

@@ -1,15 +1,17 @@
 """Whether a source has the figures, names and quotations of a claim."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from agent.evidence import names
 from agent.evidence.figures import Figure, figures
 from agent.evidence.index import best_first
 from agent.evidence.match import Match
+from agent.evidence.sentences import plain
+from agent.evidence.slots import Slot, slot
 from agent.evidence.words import fold, terms
 
 # The share of a claim that a sentence must have for its figure to contradict the claim's.
@@ -19,7 +21,6 @@ MOST_OCCURRENCES = 200  # of one figure's digits, looked at in one source
 
 _CARRIES_ON = re.compile(r"(?:it|its|this|that|they|their|these|he|his|she|her)\b")
 _PRONOUN = re.compile(r"\b(?:he|she|it|they)\b")
-_CLAUSE_BREAK = re.compile(r"[,;] | (?:and|but|while|whereas) |[，；]")
 
 
 class Detail(NamedTuple):
@@ -28,7 +29,7 @@ class Detail(NamedTuple):
     text: str
     found: bool | None
     doubt: str = "the source may only imply {}"  # why `found` is None
-    sentences: tuple[int, ...] = ()  # for a figure: where it is, or another in its place
+    sentences: tuple[int, ...] = ()  # where a figure is, or what stands in the detail's place
 
     @property
     def reason(self) -> str:
@@ -39,21 +40,41 @@ class Detail(NamedTuple):
 
 def details(match: Match, text: str) -> list[Detail]:
     """Every detail in some words of a claim."""
-    index = match.index
-    nearest = index.sentences[match.nearest[0]] if match.nearest else ""
     claimed = figures(text)
-    found = [_Search(match, figure, claimed).result() for figure in claimed if not figure.minor]
-    for name in names.names(text):
-        if names.has_name(index, name):
-            found.append(Detail(name, True))
-        else:
-            found.append(
-                Detail(name, None if names.may_imply(index, name, text, nearest) else False)
-            )
-    if subject := names.replaced_subject(text, index, nearest):
-        found.append(Detail(subject, False))
-    found += [Detail(f"“{q}”", names.has_quotation(index, q)) for q in names.quotations(text)]
-    return found
+    return [
+        *(_Search(match, f, slot(text, f.text), claimed).result() for f in claimed if not f.minor),
+        *_names(match, text),
+        *(Detail(f"“{q}”", names.has_quotation(match.index, q)) for q in names.quotations(text)),
+    ]
+
+
+def _names(match: Match, text: str) -> Iterator[Detail]:
+    certain = names.names(text)
+    for name in names.names(text, openers=True):
+        is_name = name in certain or names.is_proper(match.index, name)
+        if is_name and _is_replaced(match, text, name):
+            yield Detail(name, False, sentences=(match.nearest[0],))
+        elif name in certain:
+            lacking = None if match.is_retelling else False
+            yield Detail(name, names.has_name(match.index, name) or lacking)
+
+
+def _is_replaced(match: Match, text: str, name: str) -> bool:
+    """Whether the sentence that says the rest of a claim has another name in this one's place."""
+    if not (saying := match.saying(set(match.terms) - set(terms(name)))):
+        return False
+    index, own = match.index, set(names.parts(name))
+    sentence = plain(index.sentences[saying[0]])
+    if all(saying[0] in index.holding(part) for part in own):
+        return False
+    ours, certain = slot(text, name), names.names(sentence)
+    return any(
+        ours.fit(slot(sentence, other))
+        and (other in certain or names.is_proper(index, other))
+        and not set(names.parts(other)) <= set(names.parts(text))
+        and not names.are_variants(name, other)
+        for other in names.names(sentence, openers=True)
+    )
 
 
 @dataclass
@@ -62,6 +83,7 @@ class _Search:
 
     match: Match
     figure: Figure
+    slot: Slot
     claimed: list[Figure]  # all the claim's figures, which are not rivals of each other
 
     def __post_init__(self) -> None:
@@ -76,10 +98,11 @@ class _Search:
         rivals = [i for i in contested if i not in stating and self._outweighs(i, stating)]
         if (same_day := self._same_day(contested)) and not self._same_day(stating):
             return Detail(text, False, sentences=same_day)
-        if not rivals and any(map(self._is_about_claim, stating)):
+        replaced = self._replaced(stating)
+        if not (rivals or replaced) and any(map(self._is_about_claim, stating)):
             return Detail(text, True, sentences=stating)
 
-        rival = next(filter(self._says_the_rest, rivals), None)
+        rival = next(chain(replaced, filter(self._says_the_rest, rivals)), None)
         converted = [
             i for i, other in seen if other.converts_to(figure) and self._is_about_claim(i)
         ]
@@ -89,12 +112,16 @@ class _Search:
             return Detail(text, None, "the source gives {} in another unit", tuple(converted))
         if rival is not None:
             return Detail(text, False, sentences=(rival,))
-        if figure.kind == "year" and any(map(reading.is_dateline, stating)):
+        if self._is_page_date(stating) and not contested.keys() & self.match.nearest[:1]:
             return Detail(text, True)
         if stating:
-            doubt = "the source has {}, but perhaps about something else"
-            return Detail(text, None, doubt, () if figure.kind == "year" else stating)
+            return Detail(text, None, "the source has {}, but perhaps about something else")
         return Detail(text, None if self._may_be_implied() else False)
+
+    def _is_page_date(self, stating: tuple[int, ...]) -> bool:
+        """A page gives its date once, often far from the words that it dates."""
+        kinds = {other.kind for i in stating for other in self.match.reading.figures(i)}
+        return self.figure.kind in ("year", "date") and "date" in kinds
 
     def _candidates(self) -> list[int]:
         """The sentences nearest to the claim, and those with the figure's digits or month."""
@@ -120,7 +147,7 @@ class _Search:
             # A bare number counts only among the claim's words, and where it has no rival.
             under_label = len(terms(self.match.index.sentences[i])) == 1 and self._shared(i - 1)
             return bool(self._shared(i) or under_label) and not contested
-        return not (contested and self._loses_within(self.match.index.sentences[i]))
+        return not (contested and self._loses_within(i))
 
     def _same_day(self, sentences: Iterable[int]) -> tuple[int, ...]:
         """For the year of "3 March 2021": those of some sentences that have 3 March."""
@@ -137,17 +164,27 @@ class _Search:
             if before.states(day) and year.kind == "year"
         )
 
-    def _loses_within(self, sentence: str) -> bool:
+    def _fit(self, i: int, wanted: Callable[[Figure], bool]) -> int:
+        """How well the best of some figures in a sentence stands where the claim's does."""
+        sentence = self.match.index.sentences[i]
+        offered = filter(wanted, self.match.reading.figures(i))
+        return max((self.slot.fit(slot(sentence, other.text)) for other in offered), default=0)
+
+    def _is_own(self, other: Figure) -> bool:
+        return other.states(self.figure)
+
+    def _loses_within(self, i: int) -> bool:
         """As "lasts 2 hours" does in "The battery lasts 10 hours and charges in 2 hours"."""
-        has_rival_clause = False
-        for clause in _CLAUSE_BREAK.split(sentence):
-            words, numbers = terms(clause), figures(clause)
-            if any(other.states(self.figure) for other in numbers):
-                if self.other_terms.intersection(words) or (words and words[0] in self.own_terms):
-                    return False
-            elif any(map(self._is_rival, numbers)) and self.other_terms.issubset(words):
-                has_rival_clause = bool(self.other_terms)
-        return has_rival_clause
+        return not self._fit(i, self._is_own) and self._fit(i, self._is_rival) > 0
+
+    def _replaced(self, stating: tuple[int, ...]) -> list[int]:
+        """The sentence that says the rest of the claim, if it has a rival in this place."""
+        own = max((self._fit(i, self._is_own) for i in stating), default=0)
+        return [
+            i
+            for i in self.match.saying(self.other_terms)
+            if i not in stating and self._fit(i, self._is_rival) > own
+        ]
 
     def _is_about_claim(self, i: int) -> bool:
         """Whether a sentence is near the claim's words, or is a label such as "Price: $5"."""
@@ -182,5 +219,5 @@ class _Search:
         figure = self.figure
         if figure.kind == "date" or (figure.kind == "year" and min(figure.values) >= 1995):
             return self.match.reading.speaks_of_now
-        is_spelled = not figure.unit and not re.search(r"\d", figure.text)
-        return figure.text.endswith("century") or (is_spelled and max(figure.values) < 6)
+        is_count = not figure.unit and not re.search(r"\d", figure.text) and max(figure.values) < 6
+        return figure.text.endswith("century") or (is_count and self.match.is_retelling)

@@ -181,7 +181,8 @@ def _number(match: re.Match[str]) -> Figure:
             values, start = {-value for value in values}, start - 1
     elif re.fullmatch(r"1\d{3}|20\d\d", digits) and scale == 1 and not _plural_at(text, end):
         decade = re.match(r"['’]?s\b", text[end : end + 3])
-        return Figure(digits, "year", frozenset(values), leeway=(0, 9 if decade else 0))
+        span = 99 if re.fullmatch(r"1\d00", digits) else 9  # the 1600s, the 1990s
+        return Figure(digits, "year", frozenset(values), leeway=(0, span if decade else 0))
     elif (noun := _NOUN.match(text, end)) and (named := terms(noun[0])):
         kind, end = named[0], noun.end()
 

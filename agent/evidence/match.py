@@ -13,11 +13,19 @@ from agent.evidence.sources import Source
 from agent.evidence.words import language, terms
 
 NEAREST = 40  # sentences
-WHOLE_PAGE = 40  # sentences
-LONG_CLAIM = 7  # terms
+LONG_CLAIM = 10  # terms
+RETOLD_BELOW = 0.6  # closeness
+SAYS_ABOVE = 0.4  # the share of a claim's weight in one sentence
 PASSAGE_TOKENS = 110
 
 _FOOTNOTE = re.compile(r"\[\d{1,3}\]")
+# Words that tie a sentence into an answer, which its source has no need of.
+_CONNECTIVE = re.compile(
+    r"\b(?:however|moreover|furthermore|additionally|therefore|thus|although|though|despite|since"
+    r"|meanwhile|overall|finally|notably|according|including|in (?:addition|summary|conclusion)"
+    r"|for (?:example|instance)|as well)\b",
+    re.IGNORECASE,
+)
 _DENIAL = re.compile(r"(?:\b(?:not|no|never|cannot)|n['’]t) (?!only|just)(\w+(?: \w+){0,2})")
 _RELATIVE_TIME = (
     r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|tonight|ago"
@@ -43,11 +51,6 @@ class Reading:
             self._figures[i] = figures(plain(_FOOTNOTE.sub("", self.index.sentences[i])))
         return self._figures[i]
 
-    def is_dateline(self, i: int) -> bool:
-        """Whether a sentence is the date of the page, rather than of something in it."""
-        kinds = {figure.kind for figure in self.figures(i)}
-        return {"date", "year"} <= kinds and len(terms(self.index.sentences[i])) <= 6
-
     @cached_property
     def speaks_of_now(self) -> bool:
         """Whether it dates things from the day of writing, as news does."""
@@ -65,7 +68,7 @@ class Match:
     def __init__(self, reading: Reading, claim: str) -> None:
         self.reading = reading
         self.index = reading.index
-        self.terms = terms(claim)
+        self.terms = terms(_CONNECTIVE.sub("", claim))
         self.known = {term for term in self.terms if self.index.holding(term)}
         self.scores = self.index.scores(self.terms)
         self.nearest = self._best_in_text(self.scores)
@@ -73,6 +76,8 @@ class Match:
         self.closeness = (
             self.scores[self.nearest[0]] / self.weight(self.terms) if self.nearest else 0
         )
+        # A long sentence in its writer's own words may add what a page takes for granted.
+        self.is_retelling = len(self.terms) >= LONG_CLAIM and self.closeness < RETOLD_BELOW
 
     def weight(self, some: Iterable[str]) -> float:
         return math.fsum(map(self.index.weight, some))
@@ -81,15 +86,10 @@ class Match:
         """The claim's terms that a sentence has."""
         return {term for term in self.known if i in self.index.holding(term)}
 
-    def is_chance(self) -> bool:
-        """Whether so few words match that any text of this length might have them."""
-        chance = min(0.25, 0.05 * math.log(len(self.index) + 1))
-        return len(self.known) < min(2, len(self.terms) / 2) or self.closeness < chance
-
-    def lacks_most(self) -> bool:
-        """Whether a whole page, not just an excerpt, has under half of a long claim's words."""
-        is_long = len(self.index) >= WHOLE_PAGE and len(self.terms) >= LONG_CLAIM
-        return is_long and len(self.known) < len(self.terms) / 2
+    def saying(self, rest: set[str]) -> list[int]:
+        """The nearest sentence, if it has most of some terms."""
+        bar = SAYS_ABOVE * self.weight(rest)
+        return [i for i in self.nearest[:1] if self.weight(self.shared(i) & rest) >= bar]
 
     def has_only_names(self, claim: str) -> bool:
         """Whether the source knows who is meant, but none of what is said about them."""

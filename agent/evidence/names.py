@@ -1,7 +1,6 @@
 """The names and quotations in a claim, and whether a source has them."""
 
 import re
-from itertools import pairwise
 
 from agent.evidence.index import Index
 from agent.evidence.words import COMMON_WORDS, fold, language, stem, words
@@ -9,8 +8,6 @@ from agent.evidence.words import COMMON_WORDS, fold, language, stem, words
 _TOKEN = re.compile(r"[^\W_]+(?:(?:\.[A-Z]\b)+\.?)?")
 _QUOTATION = re.compile(r'(?<!\w)"([^\s"][^"]*)"|“([^”]+)”|„([^“]+)“|«([^»]+)»|「([^」]+)」')
 _PEOPLE = re.compile(r"(?<=\w{4})(?:ian|ean|an|ese|ish)s?$")  # Italian, of Italy
-_PLACE = re.compile(r"\b[Ii]n (?:the )?([A-Z]\w+)")
-_NATIONALITY = re.compile(r"\b(?:an?|the) ([A-Z][a-z]+(?:an|ese|ish|ch|i)) [a-z]")
 _OMISSION = re.compile(r"\.\.\.|…|\[[^\]]*\]")
 # Capitalised without naming anything that a source has to name too.
 _TITLES_AND_MONTHS = (
@@ -21,8 +18,8 @@ _TITLES_AND_MONTHS = (
 _NOT_NAMES = COMMON_WORDS["en"].union(_TITLES_AND_MONTHS.split())
 
 
-def names(claim: str) -> list[str]:
-    """The runs of capitalised words, apart from those that any word would be in their place."""
+def names(claim: str, *, openers: bool = False) -> list[str]:
+    """The runs of capitalised words; with `openers`, even those that any word would be there."""
     if language(claim) == "de":  # where every noun has a capital
         return []
     label = re.match(r"[^:|]{1,40}:\s", claim)
@@ -42,7 +39,7 @@ def names(claim: str) -> list[str]:
     return [
         text[start:end]
         for start, end in runs
-        if not (_opens(text, start) and re.fullmatch(r"\w[^A-Z\d]*", text[start:end]))
+        if openers or not (_opens(text, start) and re.fullmatch(r"\w[^A-Z\d]*", text[start:end]))
     ]
 
 
@@ -50,68 +47,47 @@ def _opens(text: str, at: int) -> bool:
     return text[:at].rstrip(" (")[-1:] in ("", '"', "“", "|", ":", "–", "—", "-", ".", "!", "?")
 
 
+def parts(name: str) -> list[str]:
+    """The stems to look for."""
+    return [stem(_PEOPLE.sub("", word)) for word in words(name.replace(".", "")) if word != "of"]
+
+
 def has_name(index: Index, name: str) -> bool:
-    """Whether the source has the name, part of it, or what it stands for."""
-    parts = [part for part in words(name.replace(".", "")) if part != "of"]
-    if not parts:
-        return True
-    present = [part for part in parts if index.holding(stem(_PEOPLE.sub("", part)))]
-    if present:
+    """Whether the source has the name, part of it, another spelling, or what it stands for."""
+    wanted = parts(name)
+    if present := list(filter(index.holding, wanted)):
         return not _is_namesake(index, name, present)
-    if len(parts) > 1:
-        return bool(index.matching(r"\b" + r"\.?".join(re.escape(p[0]) for p in parts) + r"\b"))
-    if name.isupper() and len(parts[0]) <= 6:
-        spelled = r"(?:\.|\w+[ -](?:(?:of|and|for|the) )*)".join(map(re.escape, parts[0]))
-        return bool(index.matching(rf"\b{spelled}"))
-    return False
+    if len(wanted) != 1:
+        initials = r"\.?".join(re.escape(part[0].upper()) for part in wanted)
+        return bool(re.search(rf"\b{initials}\b", index.texts[0]))
+    letters = fold(name).replace(".", "")
+    if name.isupper():
+        spelled = r"(?:\.|\w+[ -](?:(?:of|and|for|the) )*)".join(map(re.escape, letters))
+        return len(letters) <= 6 and bool(index.matching(rf"\b{spelled}"))
+    outline = "[aeiouy]*".join(["", *map(re.escape, re.sub("[aeiouy]", "", letters)), ""])
+    return len(letters) > 5 and bool(index.matching(rf"\b{outline}\b"))
 
 
 def _is_namesake(index: Index, name: str, present: list[str]) -> bool:
     """Whether the source's only Smith is Jane Smith, where the claim has John Smith."""
-    parts = name.split()
-    if len(parts) != 2 or len(present) != 1 or len(words(name)) != 2 or not name.istitle():
+    if len(present) != 1 or not (pair := re.fullmatch(r"([A-Z][a-z]+) ([A-Z][a-z]+)", name)):
         return False
-    first_is_shared = fold(parts[0]) == present[0]
-    text = index.texts[0]
-    if first_is_shared:
-        others = re.findall(rf"{re.escape(parts[0])} ([A-Z][a-z]+)", text)
-    else:
-        others = re.findall(rf"\b([A-Z][a-z]+) {re.escape(parts[1])}\b", text)
-    return any(fold(other) not in _NOT_NAMES for other in others)
+    other = r"([A-Z][a-z]+)"
+    pattern = f"{pair[1]} {other}" if present == parts(pair[1]) else f"{other} {pair[2]}"
+    return any(fold(w) not in _NOT_NAMES for w in re.findall(rf"\b{pattern}\b", index.texts[0]))
 
 
-def may_imply(index: Index, name: str, claim: str, sentence: str) -> bool:
-    """Whether a name may be spelled another way, or be a place or people left unsaid."""
-    if " " in name:
+def are_variants(one: str, other: str) -> bool:
+    """Whether one is the other's initials or another spelling, as against its namesake."""
+    is_apart = set(parts(one)).isdisjoint(parts(other))
+    return is_apart and (has_name(Index([one]), other) or has_name(Index([other]), one))
+
+
+def is_proper(index: Index, word: str) -> bool:
+    """Whether a word that opens a sentence may be a name: one has its capital everywhere."""
+    if word.endswith(("s", "ly", "ing", "ed")):
         return False
-    consonants = re.sub(r"[aeiouy]", "", fold(name))
-    outline = "[aeiouy]*".join(map(re.escape, consonants))
-    if len(name) > 5 and index.matching(rf"\b[aeiouy]*{outline}[aeiouy]*\b"):
-        return True
-    if name in _NATIONALITY.findall(claim):
-        return not _NATIONALITY.search(sentence)
-    # A match at Highbury is "in England", unless the sentence puts it in another place.
-    elsewhere = [place for place in _PLACE.findall(sentence) if place not in claim]
-    is_place = name in _PLACE.findall(claim)
-    return is_place and all(fold(place) in _NOT_NAMES for place in elsewhere)
-
-
-def replaced_subject(claim: str, index: Index, sentence: str) -> str | None:
-    """The claim's first word, if the source lacks it and has a name in its place."""
-    opening = re.match(r"([A-Z][a-zà-ÿ]{2,}) (\w+)", claim)
-    if not opening or fold(opening[1]) in _NOT_NAMES or has_name(index, opening[1]):
-        return None
-    for before, after in pairwise(sentence.split()):
-        if before.lower() in ("he", "she") and after == opening[2]:
-            return opening[1]
-        is_name = before.istitle() and before.isalpha() and fold(before) not in _NOT_NAMES
-        if is_name and after == opening[2]:
-            # Any word opens a sentence with a capital; a name has one everywhere.
-            text = " ".join(index.texts)
-            in_mid_sentence = re.search(rf"[\w,] {before}\b", text)
-            if in_mid_sentence or (text.count(before) > 1 and before.lower() not in index.texts[0]):
-                return opening[1]
-    return None
+    return not re.search(rf"\b{re.escape(word.lower())}\b", index.texts[0])
 
 
 def quotations(claim: str) -> list[str]:
@@ -122,7 +98,8 @@ def quotations(claim: str) -> list[str]:
 
 def _is_title(quoted: str) -> bool:
     found = [word for word in _TOKEN.findall(quoted) if fold(word) not in _NOT_NAMES]
-    return not any(word[0].islower() for word in found) and quoted != quoted.lower()
+    is_short = len(quoted.split()) <= 3 and quoted[0].isupper()
+    return is_short or (not any(word[0].islower() for word in found) and quoted != quoted.lower())
 
 
 def has_quotation(index: Index, quotation: str) -> bool:

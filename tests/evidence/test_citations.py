@@ -172,6 +172,46 @@ def test_figures_in_other_forms(text, claim, right, wrong):
     assert only(claim.format(wrong), text).found is False
 
 
+HISTORY = """The Harbour College was founded in 1890; Edith Marsh became its first head in 1891.
+Its library was designed by Tomas Brandt. In 1902 the college moved from Leeds to Hull.
+The World Maritime Fund paid for a new wing. Clara Voss taught navigation there in 1655.
+"""
+
+
+@pytest.mark.parametrize(
+    ("claim", "right", "wrong"),
+    [
+        ("The Harbour College was founded in {}.", "1890", "1891"),
+        ("{} became its first head in 1891.", "Edith Marsh", "Clara Voss"),
+        ("{} designed its library.", "Tomas Brandt", "Edith Marsh"),
+        ("The college moved to {} in 1902.", "Hull", "Norway"),
+        ("The {} paid for a new wing.", "WMF", "Harbour College"),
+        ("Navigation was taught there by {}.", "Voss", "Isaac Newton"),
+        ("Voss taught navigation in the {}.", "1600s", "1700s"),
+    ],
+)
+def test_a_detail_must_stand_in_its_place(claim, right, wrong):
+    assert only(claim.format(right), HISTORY).found is True
+    assert only(claim.format(wrong), HISTORY).found is False
+
+
+def test_an_added_name_is_never_found_and_is_marked_in_a_short_sentence():
+    short = only("The library in Yorkshire was designed by Tomas Brandt.", HISTORY)
+    assert (short.found, short.reason) == (False, "the source does not have Yorkshire")
+    retold = only(
+        "The college, a Yorkshire school that taught navigation, gained a library designed by "
+        "Tomas Brandt and later a new wing.",
+        HISTORY,
+    )
+    assert (retold.found, retold.reason) == (None, "the source may only imply Yorkshire")
+
+
+def test_a_year_may_come_from_the_date_of_the_page():
+    page = f"Posted by the city desk on 4 June 2018 at noon\n{BREAD}\n{BREAD}\nThe bridge opened."
+    assert only("The bridge opened in 2018.", page).found is True
+    assert only("The bridge opened in 2017.", page).found is False
+
+
 def test_a_long_page_that_shares_only_a_name_and_a_year_is_marked():
     claim = "In 1995 Acme bribed inspectors, forged permits and dumped solvent into the river."
     assert only(claim, REVIEW + f"{BREAD}\n" * 20).found is False
