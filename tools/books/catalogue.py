@@ -9,11 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, WrapValidato
 from pydantic_core import PydanticUseDefault
 
 from agent import Context, Problem
+from tools._http import Http, HttpProblem
 from tools.books import names
 from tools.books.book import Book
 from tools.books.settings import BookSettings
 
 SECONDS_PER_SEARCH = 8
+SECONDS_TO_BACK_OFF = 60
 SEARCHES_KEPT = 200
 SECONDS_KEPT = 3_600
 
@@ -91,6 +93,10 @@ class Catalogue:
                 works = await self._ask(context, query, sort)
         except TimeoutError:
             raise Problem("Open Library did not answer in time.") from None
+        except HttpProblem as problem:
+            if problem.status == 429:
+                self._turn_at = time.monotonic() + SECONDS_TO_BACK_OFF
+            raise
         self._answers[query, sort] = (time.monotonic() + SECONDS_KEPT, works)
         if len(self._answers) > SEARCHES_KEPT:
             self._answers.popitem(last=False)
@@ -100,13 +106,11 @@ class Catalogue:
         now = time.monotonic()
         start = max(now, self._turn_at)
         if start - now > SECONDS_PER_SEARCH / 2:
-            raise Problem("Too many searches are waiting for Open Library.")
+            raise Problem("Open Library has had too many searches. Try again in a minute.")
         self._turn_at = start + (1 / 3 if self.settings.contact else 1)
         await asyncio.sleep(start - now)
 
     async def _ask(self, context: Context, query: str, sort: str) -> list[Work]:
-        from tools._http import Http
-
         params = {
             "q": query,
             "fields": ",".join(Work.model_fields),

@@ -11,20 +11,13 @@ PLACES_SHOWN = 5
 MOST_COMPARISONS = 3_000_000
 
 
-def merge(shelf: Shelf, name: str, contents: Contents) -> Result:
+def merge(shelf: Shelf, name: str, contents: Contents, most_books: int | None) -> Result:
     before = shelf.books.find()
-    library = _Library(before)
-    # The best-described rows go first, so that a bare title meets all that it could mean.
-    rows = sorted(((book.identity, book) for book in contents.books), key=_vagueness)
-    placed = [library.put(identity, book, contents.distinct) for identity, book in rows]
-
-    writes: dict[str, Book | None] = {}
-    changed = {slot for slot, _ in placed if library.books[slot] != before.get(slot)}
-    writes |= dict.fromkeys(changed & before.keys())
-    writes |= {library.identities[slot].key: library.books[slot] for slot in changed}
-    # Rows that contradict each other but leave their book as it was have changed nothing.
-    outcomes = Counter(outcome if slot in changed else "unchanged" for slot, outcome in placed)
-    counts = {outcome: outcomes[outcome] for outcome in ("added", "updated", "unchanged")}
+    writes, counts = plan(before, contents.books, contents.distinct)
+    if most_books and len(before) + counts["added"] + len(contents.dislikes) > most_books:
+        raise Problem(
+            f"Nothing was imported, since a shelf here holds at most {most_books:,} books."
+        )
     counts["skipped"] = len(contents.skipped)
 
     known = shelf.dislikes.find() if contents.dislikes else {}
@@ -42,6 +35,23 @@ def merge(shelf: Shelf, name: str, contents: Contents) -> Result:
     lines += [f"{what}: {_some(places)}." for what, places in remarks.items() if places]
     summary = f"Imported {name}: {counts['added']:,} added, {counts['updated']:,} updated"
     return Result("\n".join(lines), counts, summary=summary)
+
+
+def plan(
+    before: dict[str, Book], books: list[Book], distinct: bool = False
+) -> tuple[dict[str, Book | None], dict[str, int]]:
+    """What to write, and how many rows add a book, update one or change nothing."""
+    library = _Library(before)
+    # The best-described rows go first, so that a bare title meets all that it could mean.
+    rows = sorted(((book.identity, book) for book in books), key=_vagueness)
+    placed = [library.put(identity, book, distinct) for identity, book in rows]
+
+    changed = {slot for slot, _ in placed if library.books[slot] != before.get(slot)}
+    writes: dict[str, Book | None] = dict.fromkeys(changed & before.keys())
+    writes |= {library.identities[slot].key: library.books[slot] for slot in changed}
+    # Rows that contradict each other but leave their book as it was have changed nothing.
+    outcomes = Counter(outcome if slot in changed else "unchanged" for slot, outcome in placed)
+    return writes, {outcome: outcomes[outcome] for outcome in ("added", "updated", "unchanged")}
 
 
 def _vagueness(row: tuple[Identity, Book]) -> tuple[bool, bool, int]:

@@ -4,11 +4,14 @@ import re
 import unicodedata
 
 # Only Latin-style accents go: other scripts' marks tell different words apart.
-_ACCENTS = re.compile("[\u0300-\u036f'’‘`´]")
+_ACCENTS = re.compile("[\u0300-\u036f’‘]")
 _LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 )
-_ASCII_PUNCTUATION = re.compile(r"[^a-z0-9+#]+")  # C, C++ and C# are three subjects
+# C, C++ and C# are three subjects.
+_PUNCTUATION = {code: " " for code in range(128) if not re.match("[a-z0-9+#]", chr(code))}
+_PUNCTUATION |= dict.fromkeys(b"'`", "")
+_CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 _SERIES = re.compile(
     r"(?P<series>[^#]*?)[,\s]*(?:#|\b(?:book|vol\.?|volume) )\s*"
     r"(?P<number>\d{1,6}(?:[.-]\d{1,6})?)(?:\s*[;,].*)?",
@@ -26,18 +29,22 @@ _LEADS_INTO_BY = {"death", "murder", "trial", "saved", "surprised", "learning", 
 
 
 def tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.replace("\0", "").split()))
+    if not text.isprintable():
+        text = _CONTROLS.sub("", text)
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def fold(text: str) -> str:
     """The words of a text, without case, accents or punctuation."""
-    text = text.replace("&", " and ")
-    if text.isascii():
-        return _ASCII_PUNCTUATION.sub(" ", _ACCENTS.sub("", text.lower())).strip()
-    text = unicodedata.normalize("NFKD", text.replace("´", "")).casefold()
-    text = _ACCENTS.sub("", text).translate(_LETTERS)
-    kept = (c if c in "+#" or unicodedata.category(c)[0] in "LMN" else " " for c in text)
-    return " ".join("".join(kept).split())
+    text = text.replace("&", " and ").lower()
+    if not text.isascii():
+        text = unicodedata.normalize("NFKD", text.replace("´", "")).casefold()
+        text = _ACCENTS.sub("", text).translate(_LETTERS)
+    if not text.isascii():
+        text = "".join(
+            c if c.isascii() or unicodedata.category(c)[0] in "LMN" else " " for c in text
+        )
+    return " ".join(text.translate(_PUNCTUATION).split())
 
 
 def title_key(title: str) -> str:
@@ -64,14 +71,13 @@ def series_number(text: str) -> str:
 
 def split_byline(line: str) -> tuple[str, str]:
     """The title and author in "Emma by Jane Austen". The author is empty if there is none."""
-    match = re.fullmatch(r"(.+?\S?),? by ((?:(?! by ).)+)", line, re.IGNORECASE)
-    if not match:
+    match = re.fullmatch(r"(.*[^,]),? by (.+)", line[:1_000], re.IGNORECASE)
+    if not match or match.end() < len(line):
         return line, ""
     title, author = fold(match[1]), fold(match[2])
-    if title == author or title in _LEADS_INTO_BY or _NEVER_A_NAME.match(author):
-        is_initial = re.match(r"A\.", match[2])
-        if not is_initial:
-            return line, ""
+    is_no_name = _NEVER_A_NAME.match(author) and not re.match(r"A(\.| [A-Z]\b)", match[2])
+    if is_no_name or title == author or title in _LEADS_INTO_BY:
+        return line, ""
     return match[1], match[2]
 
 

@@ -1,5 +1,6 @@
 """Recommendations: real books that are new to the reader, with the reason for each."""
 
+import re
 from dataclasses import dataclass, field
 
 from agent import Context, Problem, Result, in_thread, tool, views
@@ -13,6 +14,11 @@ from tools.books.values import is_blank
 
 PICKS = 3
 REMEMBERED = 60
+# Models pass the request on as they heard it: "a good book about the sea".
+_FILLER = re.compile(
+    r"^((a|an|any|some|good|books?|about|on|next|to|read|recommendations?|anything|something"
+    r"|general|beginner|intermediate|advanced|reader|level) )+|\bbooks? $"
+)
 
 
 def _needs_level(context: Context) -> str | None:
@@ -24,13 +30,13 @@ async def recommend_book(
     context: Context, topic: str | None = None, title: str | None = None, author: str | None = None
 ) -> Result:
     """Recommend real books that are not on the shelf, by topic, or look up a title to suggest."""
-    topic, author = ("" if is_blank(text or "") else words(text or "") for text in (topic, author))
+    topic = "" if is_blank(topic or "") else _FILLER.sub("", f"{words(topic or '')} ").strip()
     shelf = Shelf(context)
     taste = await in_thread(lambda: Taste(shelf.level or "intermediate", shelf.favourites(20)))
     adviser = _Adviser(context, shelf, context.shared(Catalogue), taste)
-    if title and title.strip():
+    if title and not is_blank(title):
         return await adviser.check(await in_thread(named_book, context, title, author), topic)
-    return await adviser.choose(topic, author)
+    return await adviser.choose(topic, "" if is_blank(author or "") else words(author or ""))
 
 
 @dataclass
@@ -120,9 +126,8 @@ class _Adviser:
         return ""
 
     def _present(self, works: list[Work], topic: str) -> Result:
-        self.context.memory["recommended"] = [*self._recommended, *(w.key for w in works)][
-            -REMEMBERED:
-        ]
+        recommended = self._recommended + [work.key for work in works]
+        self.context.memory["recommended"] = recommended[-REMEMBERED:]
         lines, cards, data = [*self.remarks, "Recommended, from Open Library:"], [], []
         for work in works:
             book, link, year = work.book, self.catalogue.link(work), work.first_publish_year

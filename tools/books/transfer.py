@@ -5,6 +5,8 @@ from typing import Literal
 from agent import Context, File, FileName, Problem, Result, tool, views
 from tools.books.shelf import Shelf, count
 
+MOST_BOOKS_PER_VISITOR = 50_000  # a small file of titles takes far more room as records
+
 DateOrder = Literal["day-first", "month-first"]
 
 
@@ -27,7 +29,8 @@ def import_books(context: Context, file: FileName, dates: DateOrder | None = Non
 
     source = context.file(file)
     day_first = None if dates is None else dates == "day-first"
-    return merge(Shelf(context), source.name, read_books(source, day_first))
+    most_books = None if context.visitor.is_owner else MOST_BOOKS_PER_VISITOR
+    return merge(Shelf(context), source.name, read_books(source, day_first), most_books)
 
 
 @tool(seconds=120)

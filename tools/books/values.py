@@ -1,6 +1,7 @@
 """Statuses, levels, ratings and ISBNs, from the many ways that they are written."""
 
 import re
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
@@ -40,11 +41,13 @@ def is_blank(text: str) -> bool:
 
 def stars(text: str) -> float | None:
     """A number of stars, which may be over five. None is unrated, as are Goodreads' zeros."""
-    text = text.strip().lower().replace(",", ".").replace("\ufe0f", "")
+    text = text.strip().lower()[:100].replace(",", ".").replace("\ufe0f", "")
     if re.fullmatch(r"[★⭐* ]+½?[☆ ]*", text):
         return len(re.findall("[★⭐*]", text)) + 0.5 * ("½" in text)
     if is_blank(text):
         return None
+    with suppress(ValueError):
+        return round(float(text), 2) or None
     text = re.sub("[a-z]+", lambda word: _NUMBERS.get(word[0], word[0]), text)
     match = _RATING.fullmatch(re.sub(" ?½", ".5", text).rstrip("★⭐ "))
     if not match or not float(match[2] or 5):

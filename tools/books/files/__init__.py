@@ -13,6 +13,7 @@ from tools.books.names import fold
 _HEAD_BYTES = 32_768
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
+_EXPORT_COLUMN = re.compile("Exclusive Shelf|ISBN/UID|Primary Author Role", re.IGNORECASE)
 _BOOKISH_NAME = re.compile(r"\b(my)?(book(s|list|shelf)?|reading|tbr|to read|goodreads)\b")
 
 
@@ -29,6 +30,8 @@ def holds_books(file: File) -> bool:
         text = tables.decode(file.data[:_HEAD_BYTES])
         if _JSON_START.match(text):
             return backup.starts(text) or objects.look_like_books(text, hinted)
+        if _suffix(file) in _TABLE_SUFFIXES and _EXPORT_COLUMN.search(text.partition("\n")[0]):
+            return True
         if layout := _layout(file, text):
             # An article may have a table of books in it, further down.
             is_a_table = _suffix(file) in _TABLE_SUFFIXES or layout[1].row < 4

@@ -38,7 +38,7 @@ _NAMES = {
 }
 _FIELDS = {name: field for field, names in _NAMES.items() for name in names.split(", ")}
 _RANKS = {name: rank for rank, name in enumerate(_FIELDS)}
-_AUTHORS = {"authors", "author", "author_sorted"}
+AUTHORS = {"authors", "author", "author_sorted"}
 _ONLY_OF_BOOKS = {"exclusive shelf", "bookshelves", "read status", "books id", "series index"}
 _OF_OTHER_THINGS = {
     *("url", "doi", "abstract", "journal", "body", "content", "text", "slug", "assignee", "labels"),
@@ -73,9 +73,8 @@ class Header:
             return "doi" not in names
         if names & _OF_OTHER_THINGS:
             return False
-        has_author = not _AUTHORS.isdisjoint(self.columns)
         about_reading = "date read" in names or title.startswith("book")
-        return hinted or about_reading or (has_author and title != "name")
+        return hinted or about_reading or (self.has_authors and title != "name")
 
     def read(self, cells: Sequence[str]) -> dict[str, list[str]]:
         """A row's filled cells, by field."""
@@ -84,6 +83,10 @@ class Header:
             if filled := [cells[at] for at in columns if at < len(cells) and cells[at].strip()]:
                 fields[field] = filled
         return fields
+
+    @property
+    def has_authors(self) -> bool:
+        return not AUTHORS.isdisjoint(self.columns)
 
     @property
     def scale(self) -> str:

@@ -11,7 +11,7 @@ from datetime import date
 from itertools import chain, islice
 
 from agent import Problem
-from tools.books.files.columns import HEADER_ROWS, NO_TITLE, Header, find_header
+from tools.books.files.columns import AUTHORS, HEADER_ROWS, NO_TITLE, Header, find_header
 from tools.books.files.rows import Row
 
 MOST_UNPACKED_MB = 100
@@ -19,6 +19,7 @@ MOST_CELLS = 10_000_000
 MOST_COLUMNS = 200
 MOST_SHEETS = 100
 _ROWS_IN_A_SHEET = 2**20
+_SUMS = {"total", "totals", "grand total", "sum", "average"}
 
 
 def decode(data: bytes) -> str:
@@ -28,9 +29,9 @@ def decode(data: bytes) -> str:
         text: str = ftfy.guess_bytes(data.removeprefix(codecs.BOM_UTF8))[0]
     except UnicodeError:
         raise Problem("Its text is damaged. Save it again as UTF-8.") from None
-    if "\0" in text[:1000] or text.startswith("%PDF"):
+    if text.count("\0", 0, 1000) > 2 or text.startswith("%PDF"):
         raise Problem("It is not CSV, xlsx, JSON or plain text. Save it as one of those.")
-    return text
+    return text.replace("\0", "")
 
 
 def find_layout(head: str) -> tuple[str, Header] | None:
@@ -93,8 +94,11 @@ def _under(header: Header, rows: Iterable[Sequence[str]], sheet: str = "") -> It
     scale = header.scale
     for number, cells in enumerate(rows, header.row + 2):
         # Neither a repeated header nor a ruled line is a row.
-        if cells != header.cells and any(cell.strip().strip("-:") for cell in cells):
+        if cells != header.cells and any(cell.strip().strip("-:`") for cell in cells):
             fields = header.read(cells)
+            is_a_sum = fields.get("title", [""])[0].strip(": ").lower() in _SUMS
+            if is_a_sum and header.has_authors and AUTHORS.isdisjoint(fields):
+                del fields["title"]
             if scale and "rating" in fields and re.fullmatch(r"[\d., ]+", fields["rating"][0]):
                 fields["rating"] = [f"{fields['rating'][0].strip()}/{scale}"]
             yield Row(f"{sheet}row {number}", fields)

@@ -11,7 +11,7 @@ LONGEST_LINE = 300
 
 _BULLET = re.compile(r"^(?:[-*+–—] |[•◦▪·] ?|\(?\d{1,3}[.)] )?(?:\[(?P<box>[ xX])\] )?")
 _HEADING = re.compile(
-    r"#+ .*|[-=_*]{3,}|.*:|titles?"
+    r"#+ .*|[-=_*]{3,}|```\w*|.*:|titles?"
     r"|(my )?(books?( list| to read| read)?|reading list|library|to read)( \d{4})?",
     re.IGNORECASE,
 )

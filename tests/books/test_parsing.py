@@ -1,0 +1,101 @@
+from contextlib import suppress
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent import File, Problem
+from tools.books import names, values
+from tools.books.book import Book
+from tools.books.files import dates, goodreads, holds_books, read_books
+from tools.books.merging import plan
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("Le Guin, Ursula K.", "Ursula K. Le Guin"),
+        ("García Márquez, Gabriel", "Gabriel García Márquez"),
+        ("Doyle, Arthur Conan", "Arthur Conan Doyle"),
+        ("Vonnegut, Kurt, Jr.", "Kurt Vonnegut, Jr."),
+        ("Martin Luther King, Jr.", "Martin Luther King, Jr."),
+        ("Terry Pratchett, Neil Gaiman", "Terry Pratchett, Neil Gaiman"),
+        ("John Tiffany, J. K. Rowling", "John Tiffany, J. K. Rowling"),
+        ("Marx, Karl & Engels, Friedrich", "Karl Marx, Friedrich Engels"),
+    ],
+)
+def test_authors_read_first_name_first(written, read):
+    assert names.authors(written) == read
+
+
+@pytest.mark.parametrize(
+    ("written", "stars"),
+    [("4,5", 4.5), ("★★★½", 3.5), ("★★☆☆☆", 2), ("8/10", 4), ("Five stars", 5), ("0.0", None)],
+)
+def test_ratings(written, stars):
+    assert values.rating(written) == stars
+
+
+@pytest.mark.parametrize(
+    "written", ["0-441-17271-7", "441172717", "9780441172719.0", "[0441172717]"]
+)
+def test_isbns(written):
+    assert values.isbn(written) == "9780441172719"
+
+
+@pytest.mark.parametrize("written", ["9.78044E+12", "9780441172710", "B00EXAMPLE", "0000000000"])
+def test_a_damaged_isbn_is_not_kept(written):
+    assert values.isbn(written) == ""
+
+
+@given(
+    st.dates(date(1970, 1, 1), date(2059, 1, 1)),
+    st.sampled_from(["%Y/%m/%d", "%Y%m%d", "%d.%m.%Y", "%d/%m/%y 0:00", "%B %d, %Y", "%d-%b-%Y"]),
+)
+def test_dates(day, spelling):
+    assert dates.read_date(day.strftime(spelling), day_first=True) == day.isoformat()
+
+
+def test_a_date_gains_no_parts_that_it_lacks():
+    assert dates.read_date("March 2024", None) == "2024-03"
+    with pytest.raises(ValueError, match="no year"):
+        dates.read_date("3 March", None)
+
+
+CELLS = st.text(max_size=12) | st.text('0123456789/-.,:"\n★½ eE#(X)', max_size=14)
+
+
+@settings(max_examples=200)
+@given(
+    st.sampled_from(["", "Title,Author,Rating,ISBN,Date Read,Read,Volume\n", '[{"title": "']),
+    st.lists(CELLS, max_size=7),
+    st.binary(max_size=4),
+)
+def test_any_file_is_read_or_refused(start, cells, end):
+    file = File("books.txt", (start + ",".join(cells)).encode() + end)
+    assert holds_books(file) in (True, False)
+    with suppress(Problem):
+        assert all(book.title for book in read_books(file, None).books)
+
+
+@given(st.text("ab1 ,;\"'=+-@\té", min_size=1).filter(str.strip), st.text("ab,\"\n='"))
+def test_csv_keeps_any_title_and_note(title, notes):
+    book = Book.of(title, notes=notes.strip(), status="read")
+    assert read_books(File("a.csv", goodreads.write([book])), None).books == [book]
+
+
+ALIKE = st.builds(
+    Book.of,
+    st.sampled_from(["Poems", "POEMS", "Poems (Works, #1)", "Poems (Works, #2)"]),
+    st.sampled_from(["", "Brontë", "E. Bronte", "Emily Brontë", "Anne Brontë", "John Keats"]),
+    rating=st.sampled_from([None, 1, 5]),
+)
+
+
+@settings(max_examples=300)
+@given(st.lists(ALIKE, max_size=6))
+def test_a_second_import_adds_nothing_however_alike_the_rows(books):
+    shelf, counts = plan({}, books)
+    assert sum(counts.values()) == len(books) and counts["added"] == len(shelf)
+    assert plan(shelf, books)[1]["added"] == 0
