@@ -45,10 +45,10 @@ def unsupplied(turn: Turn, wanted: list[str]) -> list[str]:
 
 def could_leak(turn: Turn, address: str) -> bool:
     """Whether outside text may have dictated this address."""
-    return has_outside_text(turn) and bool(unsupplied(turn, [address]))
+    return _has_outside_text(turn) and bool(unsupplied(turn, [address]))
 
 
-def has_outside_text(turn: Turn) -> bool:
+def _has_outside_text(turn: Turn) -> bool:
     log = _whole_log(turn)
     outside = {name for name, tool in turn.runtime.toolbox.tools.items() if tool.outside}
     finished = {event.id for event in only(ToolFinished, log)}

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from itertools import chain
 
 from agent import addresses, dispatch, events, loop, research
@@ -12,6 +13,7 @@ from agent.ids import new_id
 from agent.tool import Tool
 from agent.turn import Turn
 
+_CODE = re.compile(r"^ *```.*?^ *```|`[^`\n]+`", re.DOTALL | re.MULTILINE)  # it holds no links
 SEARCHABLE_CHARS = 400  # a longer first message is a pasted text, not a query
 
 
@@ -33,8 +35,6 @@ def conclude(turn: Turn, seconds: float, error: str | None, stopped: bool) -> Do
     marked = (m.numbers for claim in claims for clause in claim.clauses for m in clause.markers)
     cited = set(chain.from_iterable(marked)) & set(turn.sources.cards)
     sources = {n: turn.sources.get(n) for n in sorted(found | cited)}
-    # In plain talk, a link claims no source. It does once the model has gone looking for some.
-    researched = addresses.has_outside_text(turn)
     return Done(
         conversation=turn.conversation,
         answer=text,
@@ -42,7 +42,7 @@ def conclude(turn: Turn, seconds: float, error: str | None, stopped: bool) -> Do
         stopped=stopped,
         sources=[source.card() for source in sources.values()],
         citations=citations.check(text, sources, related=found),
-        unknown_links=addresses.unsupplied(turn, addresses.find(text)) if researched else [],
+        unknown_links=addresses.unsupplied(turn, addresses.find(_CODE.sub(" ", text))),
         usage=turn.usage,
         seconds=round(seconds, 2),
         model=turn.model.label,

@@ -38,7 +38,7 @@ def site(tmp_path_factory, shared_model, web):
     folder = tmp_path_factory.mktemp("site")
     (folder / "painter.py").write_text(PAINTER)
     web.page("/laptop", "The Aster has a bright screen. Its battery lasts 10 hours.", title="Aster")
-    web.page("/denied", status=403, snippet="Laptops reviewed.")
+    web.page("/denied", status=403, delay=0.6, snippet="Laptops reviewed.")
     web.default = list(web.pages.values())
     with Served(folder, shared_model, DOGEARED_TOOLS_DIR=folder, **web.settings) as site:
         yield site

@@ -38,7 +38,8 @@ def front(tmp_path_factory, replicas):
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     paths = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
     user = "user root;" if os.geteuid() == 0 else ""
-    main = f"daemon off; {user} pid {folder}/pid; events {{}} http {{ access_log off; {paths}\n{site}}}"
+    http = f"http {{ access_log off; {paths}\n{site}}}"
+    main = f"daemon off; {user} pid {folder}/pid; events {{}} {http}"
     (folder / "nginx.conf").write_text(main)
     with subprocess.Popen([program, "-e", folder / "log", "-c", folder / "nginx.conf"]) as nginx:
         until((folder / "pid").exists)

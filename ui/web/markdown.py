@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any
+from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from markdown_it import MarkdownIt
@@ -106,11 +107,13 @@ def _link_open(_: RendererHTML, tokens: Sequence[Token], at: int, options: objec
     address = str(tokens[at].attrs["href"])
     shown = html.escape(address)
     if env["unknown"] is None or not address.lower().startswith(("http://", "https://")):
-        env["closers"].append("</span>")
-        return "<span>"
-    if env["unknown"] & {addresses.plain(found) for found in [address, *addresses.find(address)]}:
-        env["closers"].append('</span> <span class="flag">link from no source</span>')
-        return f'<span class="unknown-link" title="{shown}">'
+        env["closers"].append("")
+        return ""
+    # The parser may see an address's end elsewhere than the check did.
+    if env["unknown"] & set(map(addresses.plain, [address, *addresses.find(unquote(address))])):
+        spelt_out = "" if tokens[at].info == "auto" else f" ({shown})"
+        env["closers"].append(f'{spelt_out} <span class="flag">link from no source</span>')
+        return ""
     env["closers"].append("</a>")
     return f'<a href="{shown}" target="_blank" rel="noopener noreferrer">'
 

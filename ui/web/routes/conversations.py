@@ -87,7 +87,7 @@ def rename(who: Who, conversation: str, title: Annotated[str, Form(max_length=20
     if not (title := " ".join(title.split())):
         raise Problem("The title is empty.")
     who.site.chat.store.conversations.rename(who.visitor.id, conversation, title)
-    return {"parts": conversation_list(who), "close": True}
+    return {"renamed": True, "close": True}
 
 
 @router.post("/conversations/{conversation}/delete")

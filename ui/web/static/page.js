@@ -152,7 +152,7 @@ async function post(path, button, fields) {
 
 let polling;
 
-async function apply({ parts, dialog, close, toast: text, waiting, deleted }) {
+async function apply({ parts, dialog, close, toast: text, waiting, deleted, renamed }) {
   if (parts) fill(parts);
   if (parts?.conversations) markOpenConversation();
   if (dialog) showDialog(parse(dialog));
@@ -163,7 +163,7 @@ async function apply({ parts, dialog, close, toast: text, waiting, deleted }) {
     polling = setTimeout(() => refreshStanding().catch(() => apply({ waiting })), 1000);
   }
   if (deleted === "all" || (deleted && deleted === transcript.conversation)) await transcript.open(null);
-  if (deleted) await refreshList();
+  if (deleted || renamed) await refreshList();
 }
 
 const refreshStanding = () => call("standing", { withKey: true }).then(apply);
