@@ -1,0 +1,1 @@
+"""Dogeared beside its peers. docs/performance.md gives the method."""
