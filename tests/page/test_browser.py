@@ -1,5 +1,6 @@
 """The owner's page, in Chromium."""
 
+import io
 import json
 import re
 import stat
@@ -9,6 +10,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+from reportlab.pdfgen.canvas import Canvas
 
 from tests.fakes.http import Response
 from tests.fakes.model import Say, ScriptedModel, call
@@ -207,6 +209,21 @@ def test_attachments_are_read_or_imported_and_changes_undone(page, model):
     press(turn, "Undo")
     expect(turn).to_contain_text("Undone")
     expect(open_view(page, "Shelf")).not_to_contain_text("Emma")
+
+
+def test_a_citation_opens_an_attached_pdf_at_its_page(page, model):
+    data = io.BytesIO()
+    pdf = Canvas(data)
+    for text in ("Welcome to the house.", "The boiler is in the cellar."):
+        pdf.drawString(72, 720, text)
+        pdf.showPage()
+    pdf.save()
+    page.set_input_files("#file", {"name": "house.pdf", "mimeType": "", "buffer": data.getvalue()})
+    model.will("The boiler is in the cellar [1].")
+    press(ask(page, "Where is the boiler?"), "Source 1: passage found")
+    with page.expect_popup() as popup:
+        press(page, "house.pdf, page 2")
+    expect(popup.value).to_have_url(re.compile("^blob:.*#page=2$"))
 
 
 def test_a_tool_is_tried_from_its_form(page, model):

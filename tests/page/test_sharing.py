@@ -91,7 +91,7 @@ def test_no_handler_serves_another_visitors_things(site, model):
     file = ann.post("upload?name=a.txt", data=b"Secret text.").json()["id"]
     change = re.search(r"undo-(\w+)", ann.tool("add_book", title="Emma").text)[1]
     model.will(Say("Still going", stall=True))
-    frames = ann.begin("Hello")
+    frames = ann.begin("Hello", attachments=[file])
     first = next(frames)
     path = f"conversations/{first['conversation']}"
     attempts = [
@@ -106,6 +106,7 @@ def test_no_handler_serves_another_visitors_things(site, model):
         bob.post("send", json={"conversation": first["conversation"], "replacing": first["turn"]}),
         bob.post("send", json={"text": "Hi", "attachments": [file]}),
         bob.get(f"files/{file}"),
+        bob.get(f"{path}/attachment?name=a.txt"),
         bob.post("undo", data={"change": change}),
         bob.get("usage"),
         bob.post("pause", data={"paused": True}),

@@ -120,8 +120,8 @@ def _policy(page: bytes, public: bool) -> str:
         "style-src 'self' 'unsafe-inline'",
         "img-src 'self' data: blob:",
         "font-src 'self' data:",
-        "object-src 'none'",
-        "frame-src 'none'",
+        "object-src blob:",  # the browser's viewer for an attached PDF inherits this policy
+        "frame-src blob:",
         "base-uri 'self'",
         "form-action 'self'",
     ]

@@ -26,6 +26,13 @@ def stored(who: Who, key: str) -> Response:
     return download(who.site.chat.store.files.get(who.visitor.id, key))
 
 
+@router.get("/conversations/{conversation}/attachment")
+def attachment(who: Who, conversation: str, name: str) -> Response:
+    if file := who.site.chat.store.files.named(who.visitor.id, conversation, name):
+        return download(file)
+    raise Problem("That file is no longer here.")
+
+
 @router.get("/picture")
 async def picture(who: Who, url: str, signature: str) -> Response:
     if not hmac.compare_digest(signature.encode(), who.site.sign(url).encode()):

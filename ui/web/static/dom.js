@@ -47,6 +47,11 @@ export async function download(path) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
+export async function openPdf(path, page) {
+  const pdf = new Blob([await (await request(path)).blob()], { type: "application/pdf" });
+  open(`${URL.createObjectURL(pdf)}#page=${page}`);
+}
+
 // An <img> cannot send the visitor's token, so pictures are fetched here as they come into view.
 const pictures = new IntersectionObserver((entries) => {
   for (const { target: image, isIntersecting } of entries) {

@@ -2,7 +2,7 @@
 // data-action names a function below; data-get, data-post and data-download name a route.
 
 import * as composer from "./composer.js";
-import { $, download, fill, fromTemplate, parse, toast } from "./dom.js";
+import { $, download, fill, fromTemplate, openPdf, parse, toast } from "./dom.js";
 import { call, keys, lasting, thisTab } from "./server.js";
 import * as transcript from "./transcript.js";
 
@@ -40,6 +40,10 @@ const actions = {
   cancelEdit: (button) => button.closest("form").remove(),
   saveEdit(form) {
     composer.ask({ text: form.elements.text.value, replacing: +turnOf(form).dataset.turn });
+  },
+  openPdf({ name, value }) {
+    const query = new URLSearchParams({ name });
+    return openPdf(`conversations/${transcript.conversation}/attachment?${query}`, value);
   },
   approve(button) {
     const { approval } = button.closest(".approval").dataset;
