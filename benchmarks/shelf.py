@@ -3,7 +3,7 @@
     python -m benchmarks.shelf [--books 20000 200000] [--xlsx]
 
 The books are generated, in the layout of a Goodreads export. Tools run as the `tool` command runs
-them, on a new SQLite file, or on the empty database that DOGEARED_DATABASE_URL names.
+them, on a temporary SQLite file.
 """
 
 import argparse
@@ -23,7 +23,6 @@ from pathlib import Path
 from agent import Context, File
 from agent.direct import Bench
 from agent.evidence.words import estimate_tokens
-from agent.ids import new_id
 from agent.runtime import Runtime
 from agent.settings import Settings
 from agent.visitor import Visitor
@@ -100,7 +99,7 @@ async def report(label: str, *runs: Callable[[], Awaitable[object]]) -> None:
 
 
 async def measure(runtime: Runtime, file: File) -> None:
-    bench = Bench(runtime, Visitor(new_id()), [file])
+    bench = Bench(runtime, Visitor(), [file])
 
     async def call(name: str, **arguments: object) -> None:
         result = await bench.call(name, json.dumps(arguments))
@@ -137,7 +136,7 @@ async def main() -> None:
         file = (as_xlsx if options.xlsx else as_csv)(library(size))
         print(f"{size:,} books, {len(file.data) / 2**20:.1f} MB")
         with tempfile.TemporaryDirectory() as folder:
-            runtime = Runtime(Settings(data_dir=Path(folder)))
+            runtime = Runtime(Settings(data_dir=Path(folder), database_url=None))
             try:
                 await measure(runtime, file)
             finally:

@@ -103,6 +103,11 @@ async def test_a_visitors_shelf_has_a_limit(dogeared, model, monkeypatch):
     assert "at most 5 books" in model.prompt()
 
 
+async def test_spaces_around_quoted_cells_do_no_harm(listed, imported):
+    await imported('Title, Author\n"I, Robot" , "Asimov, Isaac" \n')
+    assert await listed("title", "author") == [("I, Robot", "Isaac Asimov")]
+
+
 async def test_an_ambiguous_date_is_not_guessed(listed, imported):
     text = "Title,Date Read\nEmma,03/04/2025\n"
     assert "row 2 (03/04/2025)" in (await imported(text)).text

@@ -62,7 +62,7 @@ class Book(BaseModel):
     date_added: _Date = ""
     date_started: _Date = ""
     date_read: _Date = ""
-    tags: tuple[_Name, ...] = ()
+    tags: Annotated[tuple[_Name, ...], Field(max_length=500)] = ()
     # These two are private: they are not searched, and no tool's text or data holds them.
     review: _Prose = ""
     notes: _Prose = ""

@@ -13,11 +13,12 @@ MOST_COMPARISONS = 3_000_000
 
 def merge(shelf: Shelf, name: str, contents: Contents, most_books: int | None) -> Result:
     before = shelf.books.find()
-    writes, counts = plan(before, contents.books, contents.distinct)
-    if most_books and len(before) + counts["added"] + len(contents.dislikes) > most_books:
-        raise Problem(
-            f"Nothing was imported, since a shelf here holds at most {most_books:,} books."
-        )
+    try:
+        writes, counts = plan(before, contents.books, contents.distinct)
+        if most_books and len(before) + counts["added"] + len(contents.dislikes) > most_books:
+            raise Problem(f"A shelf here holds at most {most_books:,} books.")
+    except Problem as problem:
+        raise Problem(f"Nothing was imported from {name}. {problem}") from None
     counts["skipped"] = len(contents.skipped)
 
     known = shelf.dislikes.find() if contents.dislikes else {}
@@ -109,7 +110,7 @@ class _Library:
         self._comparisons += len(namesakes)
         if self._comparisons > MOST_COMPARISONS:
             raise Problem(
-                "Nothing was imported, since thousands of rows have the same title. "
+                "Thousands of rows have the same title. "
                 "Check that the title column holds the books' titles."
             )
         return closest(identity, {slot: self.identities[slot] for slot in namesakes})

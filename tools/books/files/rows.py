@@ -81,6 +81,9 @@ class _Reader:
         labels = [*_split(row, "tags"), *shelves]
         tags = dict.fromkeys(label for label in labels if names.fold(label) not in _NOT_TAGS)
         series, number = _name(row, "series"), names.series_number(_name(row, "series_number"))
+        if len(number) > 20:
+            self._remark("A series number that is too long was left out", row, number)
+            number = ""
         self.contents.books.append(
             Book.of(
                 title,

@@ -50,9 +50,11 @@ def text_rows(text: str, delimiter: str, header: Header) -> Iterator[Row]:
     try:
         rows = _split(text, delimiter, quotes=True)
     except Problem:
-        if delimiter != "\t":
-            raise
-        rows = _split(text, delimiter, quotes=False)  # LibraryThing's quotes are plain text
+        if delimiter == "\t":
+            rows = _split(text, delimiter, quotes=False)  # LibraryThing's quotes are plain text
+        else:  # people who type a table leave spaces after their quotes
+            snug = re.sub(rf'" +(?=[{delimiter}\r\n]|$)', '"', text)
+            rows = _split(snug, delimiter, quotes=True)
     width = len(header.cells)
     for number, cells in islice(enumerate(rows, 1), header.row + 1, None):
         # Shifted cells would put one field's text, perhaps private, in another.

@@ -28,7 +28,7 @@ def looks_like_books(head: str, hinted: bool) -> bool:
     credited = sum(bool(_NAME.fullmatch(_split(line)[1])) for line in lines)
     if hinted:
         return credited * 3 >= len(lines)
-    return by >= 2 and by * 3 >= len(lines) and credited * 3 >= len(lines) * 2
+    return by >= 2 and by * 3 >= len(lines) and credited * 2 > len(lines)
 
 
 def is_a_table(text: str) -> bool:
