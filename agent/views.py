@@ -21,6 +21,7 @@ class Form(_View):
     arguments: dict[str, Any] = {}
     fields: list[str] = []
     folded: bool = False  # the fields appear once the label is pressed
+    submit: str = ""  # the label of a folded form's own button, if it differs
 
 
 class Card(_View):

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from pydantic_core import from_json, to_json
 
 from agent.errors import Problem
-from agent.store.database import Database, clean
+from agent.store.database import Database
 from agent.store.schema import changes, records
 
 Row = list[Any]  # a record's words and value
@@ -68,7 +68,7 @@ def apply(
         changes.insert().values(
             visitor=visitor,
             change=change,
-            label=clean(label),
+            label=label,
             created=time.time(),
             undone=False,
             kind=kind,

@@ -87,11 +87,6 @@ class Database:
                 raise Problem("The data was saved by a newer Dogeared. Upgrade this one.") from None
 
 
-def clean(text: str) -> str:
-    """PostgreSQL refuses NUL in text."""
-    return text.replace("\0", "")
-
-
 def _sqlite(folder: Path) -> sa.Engine:
     folder = folder.expanduser()
     try:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from agent.context import Change
 from agent.store import changes
-from agent.store.database import Database, clean
+from agent.store.database import Database
 from agent.store.schema import records
 
 R = TypeVar("R", bound=BaseModel)
@@ -102,7 +102,7 @@ class Records(Generic[R]):
     def _matching(self, words: Iterable[str], where: Mapping[str, str] | None) -> list[Any]:
         return [
             self._mine,
-            *(records.c.words.contains(clean(word.casefold()), autoescape=True) for word in words),
+            *(records.c.words.contains(word.casefold(), autoescape=True) for word in words),
             *(records.c.value[name].as_string() == value for name, value in (where or {}).items()),
         ]
 
@@ -115,4 +115,4 @@ class Records(Generic[R]):
 
 def _row(value: BaseModel) -> changes.Row:
     words = value.search_text() if hasattr(value, "search_text") else ""
-    return [clean(words.casefold()), value.model_dump(mode="json")]
+    return [words.casefold(), value.model_dump(mode="json")]

@@ -226,6 +226,32 @@ def test_a_citation_opens_an_attached_pdf_at_its_page(page, model):
     expect(popup.value).to_have_url(re.compile("^blob:.*#page=2$"))
 
 
+def test_the_shelf_is_kept_from_its_panel_with_no_model(page, model):
+    books = b'Title,Author,Status,Review\nEmma,Jane Austen,read,"One.\nTwo."\nKim,Kipling,,\n'
+    shelf = open_view(page, "Shelf")
+    shelf.locator("summary", has_text="Import").click()
+    shelf.locator("[type=file]").set_input_files({"name": "b.csv", "mimeType": "", "buffer": books})
+    press(shelf, "Import")
+    expect(shelf.locator(".card h3")).to_have_text(["Emma", "Kim"])
+    shelf.get_by_role("textbox", name="Search").fill("austen")
+    page.keyboard.press("Enter")
+    expect(shelf.locator(".card h3")).to_have_text(["Emma"])
+
+    card = shelf.locator(".card")
+    card.locator("summary").click()
+    card.get_by_label("Rating").fill("4.5")
+    card.get_by_label("Status").select_option("")
+    press(card, "Save")
+    expect(card).to_contain_text("4.5 stars")
+    expect(card.get_by_label("Status")).to_have_value("")
+    expect(card.get_by_label("Review")).to_have_value("One.\nTwo.")
+    press(card, "Remove")
+    expect(card).to_have_count(0)
+    press(shelf, "Undo")
+    expect(card).to_contain_text("4.5 stars")
+    assert not model.bodies
+
+
 def test_a_tool_is_tried_from_its_form(page, model):
     tool = open_view(page, "Tools").locator(".tool", has_text="convert_time")
     tool.locator("summary").click()

@@ -219,7 +219,10 @@ def _toolbar(shelf: Shelf, books: dict[str, Book]) -> list[views.Form]:
 
 
 def _folded(label: str, name: str, fields: list[str], **arguments: Any) -> views.Form:
-    return views.Form(label=label, tool=name, arguments=arguments, fields=fields, folded=True)
+    submit = label if label in ("Import", "Export") else "Save"
+    return views.Form(
+        label=label, tool=name, arguments=arguments, fields=fields, folded=True, submit=submit
+    )
 
 
 def _card(key: str, book: Book, settings: BookSettings) -> views.Card:

@@ -9,7 +9,6 @@ from agent.errors import Problem
 from agent.tool import Tool
 
 Kind = Literal["text", "long", "number", "checkbox", "select", "lines", "json", "file"]
-_LONG_TEXTS = {"code", "text", "notes", "prompt", "content"}
 
 
 @dataclass(frozen=True)
@@ -50,13 +49,13 @@ def fields(tool: Tool, names: Iterable[str], values: Mapping[str, Any]) -> list[
 
 
 def arguments(tool: Tool, fixed: dict[str, Any], typed: Mapping[str, str]) -> dict[str, Any]:
-    """What was typed, over the form's fixed arguments. Emptying a text clears it."""
+    """What was typed, over the form's fixed arguments. Emptying a text or a choice clears it."""
     merged = dict(fixed)
     for field in fields(tool, typed, fixed):
         text = typed[field.name].replace("\r\n", "\n").strip()
         if text:
             merged[field.name] = _value(field, text)
-        elif field.kind in ("text", "long") and fixed.get(field.name):
+        elif field.kind in ("text", "long", "select") and fixed.get(field.name):
             merged[field.name] = ""
         else:
             merged.pop(field.name, None)
@@ -98,4 +97,4 @@ def _kind(name: str, part: dict[str, Any]) -> Kind:
             return "lines"
         case "array" | "object":
             return "json"
-    return "long" if name in _LONG_TEXTS else "text"
+    return "long" if part.get("format") == "textarea" or name in ("code", "text") else "text"
