@@ -65,18 +65,22 @@ assistants:
 
 # For each tool, all optional: `guidance` joins the instructions, `description` replaces the
 # docstring, and `note` goes late in the prompt. The last two see the tool's state.
-# Only the json style uses `examples`, and `after`, which follows the tool's result.
+# Only the json style uses `examples`, and only the embedded model `aliases` and `after`.
 tools:
   reply:  # not a tool: the json style's choice of none
+    aliases:
+      write_text:
+        examples:
+          - user: Write a limerick about a goat
+          - user: Translate "the train is late" into German
+          - {earlier: "Dear Sam, the rent will be late.", user: Make it shorter}
+          - user: Write a SQL query that counts orders
     examples:
       - user: Hey, how are you?
-      - user: Write a limerick about a goat
-      - user: ok, cheers
-      - user: Translate "the train is late" into German
-      - {earlier: Draft a note to my landlord, user: Make it shorter}
+      - {earlier: It is 10:05 in Lima., user: "ok, cheers"}
       - user: I feel nervous about tomorrow
-      - user: Write a SQL query that counts orders
       - user: What can you do?
+      - {earlier: Nice to meet you., user: "What did I just tell you?"}
 
   web_search:
     guidance: &citing >-
@@ -89,13 +93,13 @@ tools:
       Searched earlier in this conversation: {{ queries | join("; ") }}.
       Write new queries in that context, so that each makes sense alone.
       {% endif %}
-    after: &from_passages Answer from the quoted passages, in a sentence or two.
+    after: &from_passages Answer in one full sentence, using the words of the passages.
     examples:
       - user: Who founded the Red Cross?
         arguments: {queries: ["Who founded the Red Cross?"]}
       - user: latest news on electric ferries
         arguments: {queries: [latest news on electric ferries]}
-      - earlier: Where is the Alhambra?
+      - earlier: The Alhambra is in Granada.
         user: When was it built?
         arguments: {queries: ["When was the Alhambra built?"]}
       - user: What is Zod?
@@ -107,11 +111,14 @@ tools:
   extract_content:
     guidance: *citing
     after: *from_passages
-    examples:
-      - user: Sum up https://example.com/tides
-        arguments: {url: "https://example.com/tides"}
-      - user: Who wrote https://example.org/a.pdf?
-        arguments: {url: "https://example.org/a.pdf", question: "Who wrote it?"}
+    aliases:
+      open_url:
+        description: Read the page at an address that the user gave.
+        examples:
+          - user: Sum up https://tides.example/may
+            arguments: {url: "https://tides.example/may"}
+          - user: What is the fare, going by https://bus.example/faq?
+            arguments: {url: "https://bus.example/faq", question: "What is the fare?"}
   read_attachment:
     guidance: *citing
     after: *from_passages
@@ -129,6 +136,9 @@ tools:
         arguments: {timezone: Lima}
       - user: Say hello, I am in Perth
         arguments: {timezone: Perth}
+      - user: List my shelf and give me the time in Riga
+        first: {list_books: {}}
+        arguments: {timezone: Riga}
   convert_time:
     examples:
       - user: When it is 5pm in Paris, what time is it in Dubai?
@@ -137,16 +147,20 @@ tools:
     after: Tell the user this fact.
     examples:
       - user: Share some dog trivia
+      - user: Tell me the time in Quito, and a fact on dogs
+        first: {get_current_time_in_timezone: {timezone: Quito}}
   get_dog_breed:
     examples:
       - user: Are whippets friendly?
         arguments: {name: whippet}
+      - user: How big is a Shiba Inu?
+        arguments: {name: Shiba Inu}
   generate_image:
     examples:
       - user: Draw a fox on a skateboard
         arguments: {prompt: A fox on a skateboard}
-      - user: Wish me well here in Accra, and add an image
-        also: {get_current_time_in_timezone: {timezone: Accra}}
+      - user: I'm in Accra. Say hi, and include an image
+        first: {get_current_time_in_timezone: {timezone: Accra}}
         arguments: {prompt: A cheerful view of Accra}
   run_python:
     examples:
@@ -166,7 +180,7 @@ tools:
       - user: I've started Ulysses
         arguments: {title: Ulysses, status: reading}
       - user: Shelve Ivanhoe and Kim
-        also: {add_book: {title: Ivanhoe}}
+        first: {add_book: {title: Ivanhoe}}
         arguments: {title: Kim}
       - user: Circe was a great book
         arguments: {title: Circe, status: read}
@@ -175,10 +189,14 @@ tools:
     examples:
       - user: Take Walden off my shelf
         arguments: {title: Walden}
-      - user: I couldn't stand Moby Dick
-        arguments: {title: Moby Dick, disliked: true}
-      - user: Eragon was dull
-        arguments: {title: Eragon, disliked: true}
+      - {earlier: I added Kim to your shelf., user: "No, delete it", arguments: {title: Kim}}
+    aliases:
+      dislike_book:
+        description: Note a book that the user did not like.
+        arguments: {disliked: true}
+        examples:
+          - {user: I couldn't stand Moby Dick, arguments: {title: Moby Dick}}
+          - {user: Eragon was dull, arguments: {title: Eragon}}
   list_books:
     note: "The user's shelf: {{ shelf }}"
     examples:
@@ -187,6 +205,8 @@ tools:
         arguments: {query: Tolstoy}
       - user: Which books have I finished?
         arguments: {status: read}
+      - user: Show my to-read pile
+        arguments: {status: to-read}
   undo_change:
     after: *confirm
     examples:
@@ -204,6 +224,9 @@ tools:
     examples:
       - user: My reading level is intermediate
         arguments: {reading_level: intermediate}
+      - earlier: What is your reading level?
+        user: advanced, I guess
+        arguments: {reading_level: advanced}
   recommend_book:
     description: >-
       Recommend real books that are not on the shelf, for this {{ level }} reader. Give a topic,
@@ -213,9 +236,11 @@ tools:
       - user: Find me a book about gardens
         arguments: {topic: gardens}
       - user: I'm a beginner. Got a book on chess?
-        also: {update_reading_level: {reading_level: beginner}}
+        first: {update_reading_level: {reading_level: beginner}}
         arguments: {topic: chess}
       - user: I need something new to read
+      - user: I am an intermediate reader. Which book should I try?
+        first: {update_reading_level: {reading_level: intermediate}}
 
 texts:
   system: |-
@@ -308,42 +333,61 @@ texts:
   json_system: |-
     {{ instructions }}
 
-    After each message from the user, first choose your tools, as JSON alone: a list of calls,
-    each a tool's name with its arguments. To use none, write [{"reply": {}}].
-    {% for group in groups if group.tools or group.examples %}
-
-    {% for tool in group.tools %}
-    {{ tool }}
-    {% endfor %}
-    {% for example in group.examples %}
-
-    {% if example.earlier %}
-    (Earlier: {{ example.earlier }})
+    Choose tools by writing a JSON list of calls, each a tool's name with its arguments. To use
+    none, write [{"reply": {}}]. The tools:
+    {% for tool in tools %}
+    {{ tool.signature }}
+    {% if tool.example %}
+      For "{{ tool.example[0] }}": {{ tool.example[1] }}
     {% endif %}
-    User: {{ example.user }}
-    {{ example.choice }}
-    {% endfor %}
     {% endfor %}
 
-  json_question: |-
-    {{ situation }}
-
-    User: {{ question }}
+  json_choose: (Choose your tools, as JSON alone.)
 
   json_results: |-
     {% for result in results %}
-    Result: {{ result }}
+    Result:
+    {{ result }}
 
     {% endfor %}
 
-  json_again: "Choose again, as JSON alone. The user said: {{ question }}"
+  json_answer: (Now answer me in plain words, not JSON.)
 
-  json_answer: |-
+  # The json style on the embedded model.
+  small_choose: |-
+    {% if earlier %}
+    (You said: {{ earlier }})
+    {% endif %}
+    {{ question }}
+
+  small_system: |-
+    {{ instructions }} Today is {{ today }}.
+    {% if standing %}
+    The user's standing instructions: {{ standing }}
+    {% endif %}
+    {% if summary %}
+    Summary of the conversation's earlier part: {{ summary }}
+    {% endif %}
+
+  small_answer: |-
+    {% if results or unavailable %}
+    {% for result in results %}
+    {{ result }}
+
+    {% endfor %}
     {% for reason in unavailable %}
-    Part of this cannot be done yet. Tell the user: {{ reason }}
+    This cannot be done yet. {{ reason }}
+
     {% endfor %}
-    Now reply in plain words, not JSON. {{ advice | join(" ") }}
-    User: {{ question }}
+    My message: {{ question }}
+    {% if unavailable %}
+    Tell me what is needed first.
+    {% else %}
+    {{ advice | join(" ") or "Reply briefly, from the information above." }}
+    {% endif %}
+    {% else %}
+    {{ question }}
+    {% endif %}
 
   code_system: |-
     {{ instructions }}

@@ -7,11 +7,13 @@ from typing import Any, Literal, TypeVar, get_type_hints
 import jinja2
 import jinja2.meta
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from agent.errors import Problem, explain
 from agent.tool import Tool
 from agent.toolbox import Toolbox
+
+REPLY = "reply"  # under `tools`, the json style's choice of no tool
 
 # Each key under `texts`, with the variables that it may use.
 TEXTS = {
@@ -28,11 +30,13 @@ TEXTS = {
     "research_worker": {"question"},
     "research_gaps": {"question", "findings", "most"},
     "research_report": set(),
-    "json_system": {"instructions", "groups"},
-    "json_question": {"situation", "question"},
+    "json_system": {"instructions", "tools"},
+    "json_choose": set(),
     "json_results": {"results"},
-    "json_again": {"question"},
-    "json_answer": {"question", "advice", "unavailable"},
+    "json_answer": set(),
+    "small_choose": {"earlier", "question"},
+    "small_system": {"instructions", "today", "standing", "summary"},
+    "small_answer": {"results", "advice", "unavailable", "question"},
     "code_system": {"instructions", "functions", "sandbox"},
     "code_observation": {"output"},
 }
@@ -63,30 +67,42 @@ def read_yaml(path: Path, shape: type[S]) -> S:
 class Assistant(Section):
     instructions: str
     about: str = ""
-    tools: Literal["all"] | list[str] = []
-    examples: list[str] = []
+    tools: Literal["all"] | list[str] = Field([])
+    examples: list[str] = Field([])
     # A tool, and its list argument that gets the user's first message before the model asks.
-    head_start: dict[str, str] = {}
+    head_start: dict[str, str] = Field({})
 
 
 class Example(Section):
     user: str
-    arguments: dict[str, Any] = {}
-    earlier: str = ""  # what was said before, for an example of a follow-up
-    also: dict[str, dict[str, Any]] = {}  # further calls, by tool
+    arguments: dict[str, Any] = Field({})
+    earlier: str = ""  # the answer before, for an example of a follow-up
+    first: dict[str, dict[str, Any]] = Field({})  # calls that come before this one
+
+    def calls(self, name: str) -> list[tuple[str, dict[str, Any]]]:
+        return [*self.first.items(), (name, self.arguments)]
+
+
+class Alias(Section):
+    """Another name for a tool. A small model chooses far better by a telling name."""
+
+    description: str = ""
+    arguments: dict[str, Any] = Field({})  # those that the name stands for
+    examples: list[Example] = Field(min_length=1)
 
 
 class ToolPrompts(Section):
     description: str = ""  # instead of the docstring
     guidance: str = ""
     note: str = ""
-    examples: list[Example] = []  # for the json style
-    after: str = ""  # for the json style: how to answer from the result
+    examples: list[Example] = Field([])  # for the json style
+    after: str = ""  # for small models: how to answer from the result
+    aliases: dict[str, Alias] = Field({})
 
 
 class _File(Section):
     assistants: dict[str, Assistant]
-    tools: dict[str, ToolPrompts] = {}
+    tools: dict[str, ToolPrompts] = Field({})
     texts: dict[str, str]
 
 
@@ -125,13 +141,17 @@ class Prompts:
     def wrong_examples(self, toolbox: Toolbox) -> Iterator[str]:
         """An example that its tool would refuse teaches a small model to be refused."""
         for name, given in self.tools.items():
-            for example in given.examples:
-                for called, arguments in [*example.also.items(), (name, example.arguments)]:
+            aliased = [example for alias in given.aliases.values() for example in alias.examples]
+            for example in [*given.examples, *aliased]:
+                for called, arguments in example.calls(name):
                     try:
                         if called in toolbox.tools:
                             toolbox.tools[called].validate(arguments)
                     except Problem as problem:
                         yield f"In {self._path}, the example “{example.user}” is wrong. {problem}"
+
+    def of(self, tool: str) -> ToolPrompts:
+        return self.tools.get(tool) or ToolPrompts()
 
     def render(self, key: str, **variables: Any) -> str:
         return self._render(f"texts.{key}", variables)
@@ -156,7 +176,7 @@ class Prompts:
         return description, self._render(f"tools.{tool.name}.note", state)
 
     def _add_tool(self, tool: Tool) -> None:
-        given = self.tools.get(tool.name, ToolPrompts())
+        given = self.of(tool.name)
         variables: Collection[str] | None = ()
         if tool.state:  # its variables are known only if it returns a TypedDict
             returned = get_type_hints(tool.state).get("return")

@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from agent.errors import Problem
 from agent.models.embedded import machine, sources
 from agent.models.embedded.obtain import Interrupted, Obtainer
 from agent.models.embedded.sources import OnHub
-from agent.models.embedded.worker import News, Orders
+from agent.models.embedded.worker import SLOTS, News, Orders
 
 BATCH_TOKENS = 64  # a request can be stopped only between batches
 
@@ -71,18 +72,22 @@ class Launcher:
         params.model.path = str(path)
         params.hostnames, params.api_keys = ["127.0.0.1"], [self._orders.key]
         params.ui = params.warmup = False
-        params.n_ctx = self._orders.window
+        params.n_ctx = SLOTS * self._orders.window
         params.n_batch = params.n_ubatch = BATCH_TOKENS
-        params.n_parallel, params.n_threads_http = 1, 4
+        params.n_parallel, params.n_threads_http = SLOTS, 4
+        params.cache_idle_slots = False
         params.cache_ram_mib = 0  # old prompts would fill 8 GB; prefixes are kept on disk instead
         params.slot_save_path = f"{self._orders.states}{os.sep}"
         # Mapped weights would be held twice, once more in the order that the CPU likes.
         params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
-        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
         params.enable_reasoning = 0  # minutes of thought, at a CPU's pace
         params.verbosity = 1
         threads = self._orders.threads or machine.threads()
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
+        with suppress(RuntimeError):  # eight bits halve the prompts' memory, where a model allows
+            params.cache_type_k = params.cache_type_v = xllamacpp.ggml_type.GGML_TYPE_Q8_0
+            return xllamacpp.Server(params)
+        params.cache_type_k = params.cache_type_v = xllamacpp.ggml_type.GGML_TYPE_F16
         return xllamacpp.Server(params)
 
 

@@ -17,7 +17,7 @@ from agent.errors import Problem
 Weights = NDArray[np.float32]
 Kind = gguf.GGMLQuantizationType
 
-SMALL_BYTES = 1_500_000_000  # four bits a weight would ruin a model smaller than this
+SMALL_BYTES = 4_000_000_000  # a smaller model has no accuracy to spare, so it keeps eight bits
 _ADVICE = "Set DOGEARED_MODEL to a GGUF version of it."
 
 

@@ -12,20 +12,21 @@ from pydantic import PositiveInt
 
 from agent.errors import Problem
 from agent.events import Reply, Status
-from agent.models import Delta, Model, Request
+from agent.models import Delta, Message, Model, Request
 from agent.models.embedded import sources
 from agent.models.embedded.line import Line
-from agent.models.embedded.worker import News, Orders, Worker
+from agent.models.embedded.worker import ANSWERING, CHOOSING, News, Orders, Worker
+from agent.models.failures import Advice
 from agent.settings import Settings, ToolSettings
 
 if TYPE_CHECKING:
     from agent.models.embedded.prefixes import Prefixes
 
-WINDOW = 6_144  # SmolLM2 takes 0.2 MB of memory for each token
+WINDOW = 4_096  # SmolLM2 takes 0.2 MB of memory for each token more
 REPLY_TOKENS = 700  # a small model that starts repeating itself never stops
 SILENT_SECONDS = 900  # reading a full window takes minutes, with nothing to show
-WORTH_KEEPING_TOKENS = 150
 POLL_SECONDS = 0.05
+THINKING = "Thinking"
 WAYS_ON = (
     "For a hosted model, set OPENAI_API_KEY; for a server of your own, OPENAI_BASE_URL; "
     "or set DOGEARED_MODEL to the path of a GGUF file."
@@ -38,7 +39,9 @@ class EmbeddedSettings(ToolSettings):
 
 @dataclass(frozen=True)
 class _Connection:
-    client: Model
+    address: str
+    choosing: Model
+    answering: Model
     prefixes: "Prefixes"
 
 
@@ -58,7 +61,7 @@ class Embedded:
         )
         self._label = _expected_label(self._orders)
         self._worker: Worker | None = None
-        self._connection: tuple[str, _Connection] | None = None
+        self._connection: _Connection | None = None
         self._line = Line()
         self._reading = ""
 
@@ -86,21 +89,22 @@ class Embedded:
 
     async def ask(self, request: Request, listen: Callable[[Delta], None]) -> Reply:
         request = replace(request, max_tokens=request.max_tokens or REPLY_TOKENS)
+        was_loading = not self._news.address
         await self._wait_until_serving(listen)
-        instructed = request.messages[0].role == "system"
-        if not (instructed or request.schema):  # a summary: nobody is waiting for it
-            return await self._ask_aside(request)
+        if request.messages[0].role != "system" and not request.schema:
+            return await self._ask_aside(request)  # a summary: nobody is waiting for it
 
         def tell_place(place: int) -> None:
             listen(Status(text=self._reading or f"Waiting for the model: number {place} in line"))
 
-        async with self._line.turn(request, tell_place):
+        async with self._line.turn(tell_place) as waited:
+            if waited or was_loading:
+                listen(Status(text=THINKING))
             connection = await self._connect()
-            if request.messages[0].tokens >= WORTH_KEEPING_TOKENS and instructed:
-                await self._load_prefix(connection, request, listen)
-            else:
-                connection.prefixes.forget()
-            return await connection.client.ask(request, listen)
+            if not request.schema:
+                return await connection.answering.ask(request, listen)
+            await self._load_prefix(connection, _examples(request), listen)
+            return await connection.choosing.ask(request, listen)
 
     async def close(self) -> None:
         if self._worker:
@@ -119,38 +123,41 @@ class Embedded:
             await asyncio.sleep(POLL_SECONDS)
 
     async def _ask_aside(self, request: Request) -> Reply:
-        """Gives way as soon as a person wants the model."""
+        """Gives way as soon as a person wants the model, and leaves their conversation read."""
         if self._line.empty:
-            async with self._line.turn(request, lambda place: None):
+            async with self._line.turn(lambda place: None):
                 connection = await self._connect()
-                async with connection.prefixes.set_aside():
-                    asking = asyncio.create_task(connection.client.ask(request, lambda delta: None))
-                    wanted = asyncio.create_task(self._line.crowded.wait())
-                    try:
-                        await asyncio.wait([asking, wanted], return_when=asyncio.FIRST_COMPLETED)
-                    finally:
-                        asking.cancel()
-                        wanted.cancel()
-                    await asyncio.wait([asking])
-                    if not asking.cancelled():
-                        return asking.result()
+                connection.prefixes.forget()
+                asking = asyncio.create_task(connection.choosing.ask(request, lambda delta: None))
+                wanted = asyncio.create_task(self._line.crowded.wait())
+                try:
+                    await asyncio.wait([asking, wanted], return_when=asyncio.FIRST_COMPLETED)
+                finally:
+                    asking.cancel()
+                    wanted.cancel()
+                await asyncio.wait([asking])
+                if not asking.cancelled():
+                    return asking.result()
         raise Problem("The model is busy with a question.")
 
     async def _load_prefix(
-        self, connection: _Connection, request: Request, listen: Callable[[Delta], None]
+        self, connection: _Connection, prefix: list[Message], listen: Callable[[Delta], None]
     ) -> None:
         def progress(share: float) -> None:
-            self._reading = f"Reading the assistant's instructions, once: {share:.0%}"
+            self._reading = f"Learning this assistant's tools (only once): {share:.0%}"
             listen(Status(text=self._reading))
             self._line.remind()
 
+        if not prefix:
+            connection.prefixes.forget()
+            return
         try:
-            await connection.prefixes.load(request.messages[:1], progress)
+            await connection.prefixes.load(prefix, progress)
         finally:
-            if self._reading:
-                self._reading = ""
-                listen(Status(text="Thinking"))
-                self._line.remind()
+            learned, self._reading = self._reading, ""
+        if learned:
+            listen(Status(text=THINKING))
+            self._line.remind()
 
     async def _connect(self) -> _Connection:
         from agent.models.completions import Completions
@@ -159,26 +166,37 @@ class Embedded:
         news, key = self._news, self._orders.key
         if not news.address:
             raise Problem(f"{news.error or 'The model has stopped.'} Ask again to restart it.")
-        if self._connection is None or self._connection[0] != news.address:
+        if self._connection is None or self._connection.address != news.address:
             await self._disconnect()
-            client = Completions(
-                base_url=f"{news.address}/v1",
-                api_key=key,
-                name="embedded",
-                label=self.label,
-                window=self.window,
-                timeout=SILENT_SECONDS,
-                extra_body={"temperature": 0},
+            choosing, answering = (
+                Completions(
+                    base_url=f"{news.address}/v1",
+                    api_key=key,
+                    name="embedded",
+                    label="The embedded model",
+                    window=self.window,
+                    timeout=SILENT_SECONDS,
+                    extra_body={"temperature": 0, "id_slot": slot},
+                    advice=Advice(address="ask again, to restart it"),
+                )
+                for slot in (CHOOSING, ANSWERING)
             )
             prefixes = Prefixes(news.address, key, news.identity, self._orders.states)
-            self._connection = news.address, _Connection(client, prefixes)
-        return self._connection[1]
+            self._connection = _Connection(news.address, choosing, answering, prefixes)
+        return self._connection
 
     async def _disconnect(self) -> None:
-        if self._connection:
-            (_, connection), self._connection = self._connection, None
-            await connection.client.close()
+        connection, self._connection = self._connection, None
+        if connection:
+            await connection.choosing.close()
+            await connection.answering.close()
             await connection.prefixes.close()
+
+
+def _examples(request: Request) -> list[Message]:
+    """The messages up to the last that Dogeared wrote in the model's name. They never change."""
+    ours = [n for n, m in enumerate(request.messages, 1) if m.reply and m.reply.automatic]
+    return request.messages[: max(ours, default=0)]
 
 
 def _expected_label(orders: Orders) -> str:

@@ -1,17 +1,18 @@
-"""Keeps the model's state after reading its instructions, which takes a CPU most of a minute."""
+"""Keeps the model's state after reading its examples, which takes a CPU most of a minute."""
 
 import asyncio
 import hashlib
 import json
 import shutil
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import openai
 
 from agent.ids import new_id
 from agent.models import Message
+from agent.models.embedded.worker import CHOOSING
 
 MOST_BYTES = 1_500_000_000
 
@@ -49,21 +50,6 @@ class Prefixes:
         """The server is about to read some other prompt."""
         self._loaded = None
 
-    @asynccontextmanager
-    async def set_aside(self) -> AsyncIterator[None]:
-        """Put the present conversation back afterwards, so that it need not be read again."""
-        file = self._folder / f"{new_id()}.part"
-        loaded, self._loaded = self._loaded, None
-        try:
-            saved = self._has_room() and await self._slot("save", file)
-            try:
-                yield
-            finally:
-                if saved and await self._slot("restore", file):
-                    self._loaded = loaded
-        finally:
-            file.unlink(missing_ok=True)
-
     async def close(self) -> None:
         await self._http.aclose()
 
@@ -71,6 +57,7 @@ class Prefixes:
         self, messages: list[dict[str, str]], progress: Callable[[float], None]
     ) -> None:
         body = {"messages": messages, "max_tokens": 1, "stream": True, "return_progress": True}
+        body["id_slot"] = CHOOSING
         with suppress(Exception):  # the request that follows will say what is wrong
             async with self._http.stream("POST", "/v1/chat/completions", json=body) as response:
                 async for line in response.aiter_lines():
@@ -89,7 +76,9 @@ class Prefixes:
 
     async def _slot(self, action: str, file: Path) -> bool:
         with suppress(Exception):
-            done = await self._http.post(f"/slots/0?action={action}", json={"filename": file.name})
+            done = await self._http.post(
+                f"/slots/{CHOOSING}?action={action}", json={"filename": file.name}
+            )
             return bool(done.is_success)
         return False
 

@@ -10,6 +10,9 @@ from tempfile import TemporaryFile
 from agent.events import Data
 from agent.settings import ROOT
 
+# The server keeps two prompts read: one for choosing tools, and one for answering.
+CHOOSING, ANSWERING, SLOTS = 0, 1, 2
+
 
 class Orders(Data):
     model: str | None

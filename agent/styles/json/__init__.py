@@ -1,0 +1,17 @@
+"""Calls as JSON, for models with no tool-calling of their own: first a choice, then an answer."""
+
+from collections.abc import Callable
+
+from agent.events import Reply
+from agent.models import Delta
+from agent.styles import Step
+from agent.styles.json import large, small
+from agent.styles.json.small import warm
+from agent.turn import Turn
+
+__all__ = ["reply", "warm"]
+
+
+async def reply(turn: Turn, step: Step, listen: Callable[[Delta], None]) -> Reply:
+    assert turn.model
+    return await (small if turn.model.small else large).reply(turn, step, listen)

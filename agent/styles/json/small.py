@@ -1,0 +1,152 @@
+"""The json style for a small model, which does well only at one plain task at a time.
+
+The choice has a prompt of examples, and the answer a prompt with none, which would leak into it.
+The embedded model keeps both prompts read, so only the question is read twice.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from agent import briefing, dispatch, events, history
+from agent.context import Context
+from agent.direct import tools_of
+from agent.errors import Problem
+from agent.events import Question, Reply, ToolFinished, only
+from agent.models import Delta, Message, Overflow, Request
+from agent.styles import Step
+from agent.styles.json import choice
+from agent.styles.json.menu import Menu
+from agent.turn import Turn
+from agent.visitor import Visitor
+
+if TYPE_CHECKING:
+    from agent.chat import Chat
+
+WAITING = "waiting_calls"  # a key in the conversation's memory
+CHOICE_TOKENS = 300
+FRAMING_TOKENS = 100  # for the words around the results
+# The choice sees only this much, so that it fits beside the examples.
+TURNS_SEEN = 2
+QUESTION_CHARS = 600
+EARLIER_CHARS = 200
+
+
+@dataclass
+class _Plan:
+    """The model names a turn's calls at once. Asked for more, it finds needless ones."""
+
+    chosen: bool = False
+    waiting: list[choice.Named] = field(default_factory=list)
+    left_over: list[choice.Named] = field(default_factory=list)  # from the turn before
+
+
+async def reply(turn: Turn, step: Step, listen: Callable[[Delta], None]) -> Reply:
+    """A call waits until its tool is on offer, which another call may bring about."""
+    plan = turn.scoped.get(_Plan)
+    offered = set() if step.must_answer else {tool.name for tool in step.tools}
+    if not plan.chosen:
+        plan.chosen = True
+        # With a result already, such as an attachment's, there is something to answer from.
+        if not (step.must_answer or only(ToolFinished, turn.log)):
+            plan.waiting = await _choose(turn, step, listen)
+        settled = {*offered, *dict(plan.waiting)}
+        plan.left_over = [call for call in turn.memory.pop(WAITING, []) if call[0] not in settled]
+
+    ready = [call for call in [*plan.waiting, *plan.left_over] if call[0] in offered]
+    plan.waiting = [call for call in plan.waiting if call not in ready]
+    plan.left_over = [call for call in plan.left_over if call not in ready]
+    if ready:
+        return Reply(calls=[choice.as_call(*call) for call in ready])
+
+    if plan.waiting:  # the user's next message may supply what is missing
+        turn.memory[WAITING] = plan.waiting
+    missed = [turn.tools[name] for name in dict(plan.waiting)]
+    reasons = [await dispatch.why_unavailable(tool, Context(turn, tool)) for tool in missed]
+    request = Request(_for_answer(turn, step, list(filter(None, reasons))))
+    return (await turn.ask(request, listen)).model_copy(update={"calls": []})
+
+
+async def warm(chat: "Chat") -> None:
+    """Have a small model read the default assistant's examples before anyone asks."""
+    if chat.model.small and chat.model.style == "json":
+        listed = chat.prompts.assistant("assistant").tools
+        tools = tools_of(chat.runtime, Visitor())
+        tools = {name: tool for name, tool in tools.items() if listed == "all" or name in listed}
+        question = Question(text="", assistant="assistant")
+        turn = Turn(chat.runtime, Visitor(), tools, question, model=chat.model)
+        with suppress(Problem):  # the model's status says what is wrong
+            menu = Menu(turn)
+            request = _for_choice(turn, await briefing.prepare(turn), menu)
+            if menu.tools:
+                await chat.model.ask(replace(request, max_tokens=1), lambda delta: None)
+
+
+async def _choose(turn: Turn, step: Step, listen: Callable[[Delta], None]) -> list[choice.Named]:
+    menu = Menu(turn)
+    if not menu.tools:
+        return []
+    try:
+        written = await turn.ask(_for_choice(turn, step, menu), choice.watcher(listen))
+    except Overflow:  # the conversation's part in this prompt is small, and cannot shrink
+        raise Problem(
+            "This assistant's tools and examples do not fit the model: give it fewer, or raise "
+            "DOGEARED_CONTEXT_TOKENS."
+        ) from None
+    return menu.read(written.text)
+
+
+def _for_choice(turn: Turn, step: Step, menu: Menu) -> Request:
+    messages, answered = menu.prefix(_own_instructions(turn, step)), ""
+    for log in turn.earlier[-TURNS_SEEN:]:
+        calls = [call for said in only(Reply, log) if not said.automatic for call in said.calls]
+        messages.append(menu.question("", _ends(only(Question, log)[0].text, EARLIER_CHARS)))
+        messages.append(Message("assistant", choice.rewrite(c for c in calls if _is_brief(c))))
+        answered = " ".join(_ends(events.answer(log), EARLIER_CHARS).split())
+    messages.append(menu.question(answered, _ends(turn.question.text, QUESTION_CHARS)))
+    return Request(messages, schema=menu.schema(), max_tokens=CHOICE_TOKENS)
+
+
+def _for_answer(turn: Turn, step: Step, unavailable: list[str]) -> list[Message]:
+    """Earlier questions and answers, then this turn's results, and the question last."""
+    prompts = turn.runtime.prompts
+    text = prompts.render(
+        "small_system",
+        instructions=_own_instructions(turn, step),
+        today=f"{turn.visitor.now():%A, %d %B %Y}",
+        standing=turn.preferences.instructions if turn.preferences else "",
+        summary=turn.summary,
+    )
+    system = Message("system", text)
+    whole = history.messages(turn, system.tokens + FRAMING_TOKENS)
+    now = max(index for index, message in enumerate(whole) if message.role == "user")
+    earlier = [Message(m.role, m.text, m.pictures) for m in whole[:now] if not (m.calls or m.call)]
+    results = [message for message in whole[now:] if message.call]
+    worked = {result.id for result in only(ToolFinished, turn.log) if result.ok}
+    advice = [prompts.of(m.call.name).after for m in results if m.call and m.call.id in worked]
+    text = prompts.render(
+        "small_answer",
+        results=[message.text for message in results],
+        advice=list(dict.fromkeys(filter(None, advice))),
+        unavailable=unavailable,
+        question=whole[now].text,
+    )
+    return [system, *earlier, replace(whole[now], text=text)]
+
+
+def _own_instructions(turn: Turn, step: Step) -> str:
+    """Without the tools' guidance, which the examples and each tool's `after` stand in for."""
+    text = step.instructions
+    for advice in turn.runtime.prompts.guidance(turn.tools):
+        text = text.replace(advice, "")
+    return text.strip()
+
+
+def _is_brief(call: events.Call) -> bool:
+    return len(call.arguments) <= EARLIER_CHARS
+
+
+def _ends(text: str, chars: int) -> str:
+    """What is asked of a long text stands before it or after it."""
+    return text if len(text) <= chars else f"{text[: chars * 2 // 3]} … {text[-chars // 3 :]}"
