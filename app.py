@@ -7,20 +7,17 @@ import sys
 import zoneinfo
 from argparse import Namespace
 
-from dotenv import load_dotenv
-
 from agent import logs
 from agent.errors import Problem
-from agent.settings import Settings
+from agent.settings import Settings, load_settings
 from ui import terminal
 
 
 def main() -> None:
     options = terminal.parse_arguments()
-    load_dotenv(".env")
     zoneinfo.reset_tzpath([])  # use the pinned tzdata package: a system's own rules may be stale
     try:
-        settings = Settings()
+        settings = load_settings()
         logs.configure(settings.log_level)
         sys.exit(terminal.run(settings, options) if options.command else serve(settings, options))
     except Problem as problem:

@@ -5,9 +5,14 @@ An address that existed before the model saw any secret cannot carry one.
 """
 
 import re
-from urllib.parse import unquote
+import string
+import unicodedata
+from contextlib import suppress
+from urllib.parse import quote
 
-from agent.events import Event, Question, Reply, SourceFound, ToolFinished, ToolStarted, only
+from pydantic_core import from_json
+
+from agent.events import Event, Question, SourceFound, ToolFinished, ToolStarted, only
 from agent.turn import Turn
 
 _ADDRESS = re.compile(r"https?://[^\s<>\"`\\\]|，。]+", re.IGNORECASE)
@@ -24,23 +29,20 @@ def find(text: str) -> list[str]:
 
 
 def plain(address: str) -> str:
-    """Without the parts that change neither who is contacted nor what they learn."""
+    """Without the scheme and the fragment. All else is compared exactly, as any part can signal."""
     address = re.sub(r"(?i)^(https?://)?(www\.)?", "", address.strip().partition("#")[0])
     host, slash, rest = address.partition("/")
-    return (host.lower() + slash + unquote(rest)).rstrip("/")
+    return (host.lower() + slash + quote(rest, safe=string.punctuation)).removesuffix("/")
 
 
 def unsupplied(turn: Turn, wanted: list[str]) -> list[str]:
     """Those of the addresses that no user, source or tool result supplied. May block."""
-    missing = {plain(address): address for address in wanted}
-    for address in _supplied(turn) if missing else ():
-        missing.pop(address, None)
+    missing = set(map(plain, wanted)) - (_supplied(turn) if wanted else set())
     for n in reversed(list(turn.sources.cards)):
         if not missing:
             break
-        for address in find(turn.sources.get(n).text):
-            missing.pop(plain(address), None)
-    return list(missing.values())
+        missing -= set(map(plain, find(turn.sources.get(n).text)))
+    return [address for address in wanted if plain(address) in missing]
 
 
 def could_leak(turn: Turn, address: str) -> bool:
@@ -62,7 +64,7 @@ def _has_outside_text(turn: Turn) -> bool:
 
 def _supplied(turn: Turn) -> set[str]:
     supplied = {plain(card.url) for card in turn.sources.cards.values()}
-    made_up: set[str] = set()  # a tool that merely echoes one of these does not vouch for it
+    written = ""  # a tool may only be echoing any site that the model named in its arguments
     ran_code: set[str] = set()
     for event in _whole_log(turn):
         match event:
@@ -72,16 +74,22 @@ def _supplied(turn: Turn) -> set[str]:
                 supplied.update(map(plain, [*find(text), *words]))
             case SourceFound(source=source):
                 supplied.add(plain(source.url))
-            case Reply(text=text):
-                made_up.update(map(plain, find(text)))
             case ToolStarted(id=step, name=name, arguments=arguments):
-                made_up.update(map(plain, find(arguments.replace("\\/", "/"))))
+                written += _letters(arguments)
                 tool = turn.runtime.toolbox.tools.get(name)
                 if tool and tool.runs_code:
                     ran_code.add(step)
             case ToolFinished(id=step, ok=True, text=text) if step not in ran_code:
-                supplied.update(set(map(plain, find(text))) - made_up)
+                given = map(plain, find(text))
+                supplied.update(a for a in given if _letters(re.split("[/?]", a)[0]) not in written)
     return supplied
+
+
+def _letters(text: str) -> str:
+    """What is left of a text however JSON escapes it or a tool tidies it."""
+    with suppress(ValueError):
+        text = str(from_json(text))
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text).casefold())
 
 
 def _whole_log(turn: Turn) -> list[Event]:

@@ -35,6 +35,8 @@ def conclude(turn: Turn, seconds: float, error: str | None, stopped: bool) -> Do
     marked = (m.numbers for claim in claims for clause in claim.clauses for m in clause.markers)
     cited = set(chain.from_iterable(marked)) & set(turn.sources.cards)
     sources = {n: turn.sources.get(n) for n in sorted(found | cited)}
+    links = list(dict.fromkeys(addresses.find(_CODE.sub(" ", text))))
+    unknown = addresses.unsupplied(turn, links)
     return Done(
         conversation=turn.conversation,
         answer=text,
@@ -42,7 +44,8 @@ def conclude(turn: Turn, seconds: float, error: str | None, stopped: bool) -> Do
         stopped=stopped,
         sources=[source.card() for source in sources.values()],
         citations=citations.check(text, sources, related=found),
-        unknown_links=addresses.unsupplied(turn, addresses.find(_CODE.sub(" ", text))),
+        links=[link for link in links if link not in unknown],
+        unknown_links=unknown,
         usage=turn.usage,
         seconds=round(seconds, 2),
         model=turn.model.label,

@@ -45,8 +45,7 @@ async def suggest(turn: Turn, done: Done) -> list[str]:
 
 async def summarise(turn: Turn, turns: list[StoredTurn]) -> tuple[str, int] | None:
     """Once the turns fill half the prompt: a new summary, and the last turn that it covers."""
-    assert turn.model
-    room = history.room(turn.model.window)
+    room = history.room(turn.window)
     talks = [history.shortened(history.of_turn(turn, stored.log)) for stored in turns]
     crowded = sum(map(history.tokens, talks)) > room // 2 or len(turns) > MOST_TURNS_UNSUMMARISED
     if not crowded or len(turns) <= TURNS_KEPT_WHOLE:

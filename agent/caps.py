@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, time, timedelta
+from functools import partial
 from hashlib import sha256
 from typing import Literal
 
 from agent.errors import Problem
 from agent.events import Usage
-from agent.models import Request
+from agent.files import File
 from agent.settings import Settings
 from agent.store import Store
 from agent.store.counters import Quota
@@ -65,33 +66,34 @@ class Caps:
         return self._store.counters.left(_today(), self._quotas(visitor, resource))
 
     @asynccontextmanager
-    async def meter(
-        self, visitor: Visitor, request: Request, own_key: bool
-    ) -> AsyncIterator[Usage]:
+    async def meter(self, visitor: Visitor, usage: Usage, own_key: bool) -> AsyncIterator[None]:
         """Hold a model call's likely tokens first, so that calls at once cannot pass the cap.
 
-        Fill in the usage to settle up. A call that fails or is stopped keeps what was held.
+        However the call ends, what `usage` then says is charged instead.
         """
-        usage = Usage()
         if visitor.is_owner or own_key:
-            yield usage
+            yield
             return
         quota = Quota("tokens", "", self._settings.tokens_per_day)
-        day, held = _today(), request.tokens + REPLY_TOKENS
+        day, held = _today(), usage.input + REPLY_TOKENS
 
         def hold() -> None:
             self._check_pause()
             self._take(visitor, [quota], held)
 
         await asyncio.to_thread(hold)
-        yield usage
-        owed = usage.total - held
-        await asyncio.to_thread(self._store.counters.spend, day, [quota._replace(limit=None)], owed)
+        try:
+            yield
+        finally:
+            owed, unlimited = usage.total - held, quota._replace(limit=None)
+            await asyncio.to_thread(self._store.counters.spend, day, [unlimited], owed)
+
+    def message_chars(self, visitor: Visitor) -> int:
+        settings = self._settings
+        return settings.message_chars if visitor.is_owner else settings.visitor_message_chars
 
     def check_message(self, visitor: Visitor, text: str) -> None:
-        settings = self._settings
-        limit = settings.message_chars if visitor.is_owner else settings.visitor_message_chars
-        if len(text) > limit:
+        if len(text) > (limit := self.message_chars(visitor)):
             raise Problem(
                 f"The message has {len(text):,} characters, and the limit is {limit:,}. "
                 "Attach it as a file instead."
@@ -99,6 +101,11 @@ class Caps:
 
     def upload_mb(self, visitor: Visitor) -> int:
         return self._settings.upload_mb if visitor.is_owner else self._settings.visitor_upload_mb
+
+    def keep_file(self, visitor: Visitor, conversation: str | None, file: File) -> str:
+        """Store a file if there is room for it, and return its id."""
+        check = partial(self.check_storage, visitor, len(file.data))
+        return self._store.files.add(visitor.id, conversation, file, check)
 
     def check_storage(self, visitor: Visitor, more: int) -> None:
         if visitor.is_owner:

@@ -52,7 +52,7 @@ class Chat:
             if conversation in self._runs.by_conversation:
                 await self._runs.save([run])
         else:
-            await asyncio.to_thread(self._stop_elsewhere, visitor, conversation)
+            await self._stop_elsewhere(visitor, conversation)
 
     async def approve(self, visitor: Visitor, conversation: str, approval: str, yes: bool) -> None:
         signal = f"{'yes' if yes else 'no'} {approval}"
@@ -100,8 +100,7 @@ class Chat:
 
     def attach(self, visitor: Visitor, file: File) -> str:
         """Keep a file for a coming message, and return its id. Blocks."""
-        self.runtime.caps.check_storage(visitor, len(file.data))
-        return self.store.files.add(visitor.id, None, file)
+        return self.runtime.caps.keep_file(visitor, None, file)
 
     async def delete(self, visitor: Visitor, conversation: str) -> None:
         if self._run(visitor, conversation):
@@ -184,11 +183,15 @@ class Chat:
         if run.turn.model and run.turn.pays_own_way:
             await run.turn.model.close()
 
-    def _stop_elsewhere(self, visitor: Visitor, conversation: str) -> None:
-        self.store.conversations.get(visitor.id, conversation)
+    async def _stop_elsewhere(self, visitor: Visitor, conversation: str) -> None:
+        def has_ended() -> bool:
+            self.store.conversations.get(visitor.id, conversation)
+            if not (ended := self.store.turns.close_if_silent(conversation, STOP_SECONDS)):
+                self.store.turns.signal(conversation, "stop")
+            return ended
+
         give_up = time.monotonic() + 2 * STOP_SECONDS
-        while not self.store.turns.close_if_silent(conversation, STOP_SECONDS):
+        while not await asyncio.to_thread(has_ended):
             if time.monotonic() > give_up:
                 raise Busy
-            self.store.turns.signal(conversation, "stop")
-            time.sleep(0.05)
+            await asyncio.sleep(0.05)

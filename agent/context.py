@@ -145,9 +145,8 @@ class Context:
 
     def save_file(self, name: str, data: bytes) -> str:
         """Keep a file for the visitor, and return its id for an Image or Download view. Blocks."""
-        runtime = self._turn.runtime
-        runtime.caps.check_storage(self.visitor, len(data))
-        return runtime.store.files.add(self.visitor.id, self._turn.conversation, File(name, data))
+        turn = self._turn
+        return turn.runtime.caps.keep_file(self.visitor, turn.conversation, File(name, data))
 
     # The user
 

@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 MAX_CALLS_PER_STEP = 50
 MAX_RESULT_CHARS = 40_000
-REPEATED = "This exact call was already made in this turn. Use its result, above."
+REPEATED = "This exact call was already made in this turn. Its outcome is above."
 
 
 async def run_all(turn: Turn, calls: Sequence[Call]) -> list[Result]:

@@ -3,16 +3,12 @@
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
+from agent.data import Data
 from agent.views import View
 
 SourceStatus = Literal["read", "snippet", "failed"]
-
-
-class Data(BaseModel):
-    # Most commands use few of these classes, and building them all would slow every start.
-    model_config = ConfigDict(defer_build=True)
 
 
 class Call(Data):
@@ -156,7 +152,8 @@ class Done(Data):
     stopped: bool = False
     sources: list[SourceCard] = []
     citations: list[Citation] = []
-    unknown_links: list[str] = []  # in the answer, but supplied by no tool and no user
+    links: list[str] = []  # those in the answer that a tool or the user supplied
+    unknown_links: list[str] = []  # and the rest
     usage: Usage = Field(default_factory=Usage)
     seconds: float = 0
     model: str = ""

@@ -23,8 +23,7 @@ def room(window: int) -> int:
 
 def messages(turn: Turn, taken: int) -> list[Message]:
     """The conversation, to follow a system prompt and tools that use `taken` tokens."""
-    assert turn.model is not None
-    left = room(turn.model.window) - taken
+    left = room(turn.window) - taken
     current = _fit_results(of_turn(turn, turn.log), left)
     left -= tokens(current)
 

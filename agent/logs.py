@@ -7,6 +7,8 @@ import re
 import traceback
 from datetime import UTC, datetime
 
+from agent.data import well_formed
+
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSCODE|DATABASE_URL)$")
 _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message"}
 
@@ -17,7 +19,7 @@ def redact(text: str, *more: str) -> str:
     for secret in (*more, *secrets):
         if len(secret) >= 6:  # shorter ones are placeholders, and would match ordinary words
             text = text.replace(secret, "[hidden]")
-    return text
+    return well_formed(text)
 
 
 def configure(level: str) -> None:

@@ -40,7 +40,6 @@ async def ask(turn: Turn, step: Step) -> Reply:
     """Get and emit the model's next reply, adapting to what its server turns out to accept."""
     model = turn.model
     assert model is not None
-    window = model.window
     while True:
         try:
             reply = await STYLES[model.style].reply(turn, step, _Relay(turn))
@@ -50,12 +49,12 @@ async def ask(turn: Turn, step: Step) -> Reply:
                 raise
             model.style = "json"
         except Overflow as overflow:
-            # Our count is an estimate, so even the window that we assumed can overflow.
-            smaller = min(overflow.window or model.window // 2, model.window * 3 // 4)
+            # Our count is an estimate, so even a window that the server states can overflow.
+            smaller = min(overflow.window or turn.window // 2, turn.window * 3 // 4)
+            model.window = min(model.window, overflow.window or model.window)
             if smaller < SMALLEST_WINDOW or not history.can_shrink(turn):
-                model.window = min(window, overflow.window or window)  # not the window's fault
                 raise
-            model.window = smaller
+            turn.narrowed_window = smaller
 
     if reply.cut_off:
         turn.emit(Notice(text="The model's reply was cut off before its end."))

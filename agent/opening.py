@@ -112,7 +112,7 @@ def open_turn(runtime: Runtime, model: Model, visitor: Visitor, ask: Ask) -> Ope
     try:
         most_running = runtime.caps.most_running(visitor)
         number = store.turns.begin(visitor.id, conversation, question, ask.replacing, most_running)
-    except Problem:
+    except Exception:
         runtime.caps.refund(visitor, *costs)
         raise
     return Opened(key, number, turn, earlier)
@@ -129,8 +129,10 @@ def _conversation(runtime: Runtime, visitor: Visitor, ask: Ask, files: list[File
     conversation = runtime.store.conversations.get(visitor.id, ask.conversation)
     if ask.assistant or conversation.assistant not in runtime.prompts.assistants:
         conversation.assistant = ask.assistant or "assistant"
-    if ask.replacing and ask.replacing <= conversation.summary_through:
-        conversation.summary, conversation.summary_through = "", 0
+    if ask.replacing:  # nothing of the turns that are dropped may reach the model
+        conversation.memory = {}
+        if ask.replacing <= conversation.summary_through:
+            conversation.summary, conversation.summary_through = "", 0
     return conversation
 
 

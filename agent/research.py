@@ -56,7 +56,7 @@ async def run(turn: Turn) -> None:
 async def _gather(turn: Turn, findings: list[Finding]) -> None:
     assert turn.model
     prompts, question = turn.runtime.prompts, turn.question.text
-    room = history.room(turn.model.window)
+    room = history.room(turn.window)
     # A fifth of the budget is kept for the report.
     turn.token_budget = turn.runtime.settings.research_tokens * 0.8
 

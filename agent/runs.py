@@ -1,14 +1,13 @@
 """Turns that are running in this process. A turn is a task here; pages only follow it."""
 
 import asyncio
-import copy
 import logging
 import time
 from collections.abc import AsyncIterator, Iterable
-from contextlib import suppress
 from functools import partial
 
 from agent import answering, events
+from agent.data import well_formed
 from agent.errors import Problem
 from agent.events import Done, Event
 from agent.logs import redact
@@ -96,7 +95,8 @@ class Runs:
                     if run.turn.sources.unsaved.get(source.n) is source:
                         del run.turn.sources.unsaved[source.n]
                 # With no signal, it was deleted, or another process took it for dead.
-                run.obey(signals.get(run.id, "stop"))
+                for signal in signals.get(run.id, "stop").split(","):
+                    run.obey(signal)
                 saved_whole = snapshot.log and isinstance(snapshot.log[-1], Done)
                 if saved_whole and self.by_conversation.get(run.conversation) is run:
                     del self.by_conversation[run.conversation]
@@ -135,9 +135,24 @@ class Runs:
     async def _beat(self) -> None:
         while self.by_conversation:
             await asyncio.sleep(BEAT_SECONDS)
-            with suppress(StorageProblem):  # the turn's end reports it, if it lasts
-                if self.by_conversation:
-                    await self.save(list(self.by_conversation.values()))
+            runs = list(self.by_conversation.values())
+            try:
+                await self.save(runs)
+            except StorageProblem:
+                continue  # the turn's end reports it, if it lasts
+            except Exception:
+                for run in runs:
+                    await self._save_or_drop(run)
+
+    async def _save_or_drop(self, run: Run) -> None:
+        """One turn that cannot be written must not hold up the rest. Its last save stands."""
+        try:
+            await self.save([run])
+        except Exception as error:
+            if not isinstance(error, StorageProblem):
+                logger.error("a turn could not be saved", exc_info=True)
+                run.obey("stop")
+                self.by_conversation.pop(run.conversation, None)
 
 
 def _snapshot(run: Run, ending: Done | None) -> Snapshot:
@@ -147,7 +162,7 @@ def _snapshot(run: Run, ending: Done | None) -> Snapshot:
     log = list(turn.log)
     if ending:
         events.append(log, ending)
-    memory = copy.deepcopy(turn.memory) if turn.memory and isinstance(log[-1], Done) else None
+    memory = well_formed(turn.memory) if turn.memory and isinstance(log[-1], Done) else None
     return Snapshot(run.conversation, run.id, log, list(turn.sources.unsaved.values()), memory)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import platformdirs
+from dotenv import load_dotenv
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -73,3 +74,12 @@ class Settings(ToolSettings):
     storage_mb_per_visitor: PositiveInt = 100
     storage_mb: PositiveInt = 5_000
     visitor_days: PositiveInt = 30
+
+
+def load_settings() -> Settings:
+    """A .env file goes into the environment, where tools and libraries look too."""
+    try:
+        load_dotenv(".env", encoding="utf-8-sig")
+    except (OSError, ValueError):
+        raise Problem("The file .env cannot be read. Save it as UTF-8 text.") from None
+    return Settings()

@@ -8,11 +8,21 @@ from typing import Any
 
 from agent import events
 from agent.errors import Problem
-from agent.events import ApprovalAnswered, ApprovalAsked, Event, Listener, Question, Reply, Usage
+from agent.events import (
+    ApprovalAnswered,
+    ApprovalAsked,
+    Event,
+    Listener,
+    Question,
+    ReasoningDelta,
+    Reply,
+    TextDelta,
+    Usage,
+)
 from agent.evidence.sources import Sources
 from agent.files import File
 from agent.ids import new_id
-from agent.models import Delta, Model, Request
+from agent.models import CallDelta, Delta, Model, Request
 from agent.runtime import Instances, Runtime
 from agent.tool import Tool
 from agent.visitor import Preferences, Visitor
@@ -42,6 +52,7 @@ class Turn:
     log: list[Event] = field(default_factory=list)
     listeners: list[Listener] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
+    narrowed_window: int | None = None  # after an overflow; other people's prompts may still fit
     token_budget: float = math.inf  # past this usage, the model must answer
     scoped: Instances = field(default_factory=Instances)
     call_ids: set[str] = field(default_factory=set)
@@ -54,6 +65,11 @@ class Turn:
     approvals: dict[str, asyncio.Future[bool]] = field(default_factory=dict)
     save: Callable[[], Awaitable[None]] | None = None
 
+    @property
+    def window(self) -> int:
+        assert self.model is not None
+        return min(self.model.window, self.narrowed_window or self.model.window)
+
     def emit(self, event: Event) -> None:
         events.append(self.log, event)
         for listener in self.listeners:
@@ -62,11 +78,29 @@ class Turn:
     async def ask(self, request: Request, listen: Callable[[Delta], None] | None = None) -> Reply:
         """Every model call goes through here, so that each is allowed and counted."""
         assert self.model is not None
-        async with self.runtime.caps.meter(self.visitor, request, self.pays_own_way) as usage:
-            reply = await self.model.ask(request, listen or (lambda delta: None))
-            usage.input, usage.output = reply.usage.input, reply.usage.output
-        self.usage.input += usage.input
-        self.usage.output += usage.output
+        usage, written = Usage(input=request.tokens), 0
+
+        def count(delta: Delta) -> None:
+            nonlocal written
+            if isinstance(delta, CallDelta):  # each holds all of its call so far
+                written += 4
+            elif isinstance(delta, TextDelta | ReasoningDelta):
+                written += len(delta.text.encode())
+            usage.output = written // 4
+            if listen:
+                listen(delta)
+
+        # The estimate stands for a call that is stopped or fails part-way.
+        async with self.runtime.caps.meter(self.visitor, usage, self.pays_own_way):
+            try:
+                reply = await self.model.ask(request, count)
+                usage.input, usage.output = reply.usage.input, reply.usage.output
+            except Problem:
+                usage.input *= bool(written)  # a refusal costs nothing
+                raise
+            finally:
+                self.usage.input += usage.input
+                self.usage.output += usage.output
         return reply
 
     async def approve(self, question: str) -> None:

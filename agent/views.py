@@ -2,11 +2,13 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
+
+from agent.data import Data
 
 
-class _View(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+class _View(Data):
+    model_config = ConfigDict(extra="forbid")
 
 
 class Form(_View):

@@ -27,7 +27,7 @@ def known_zone(name: str | None) -> str:
     """The zone that a browser or the system named, or UTC if there is no such zone."""
     try:
         return ZoneInfo(name or "UTC").key
-    except (KeyError, ValueError, OSError):
+    except (KeyError, ValueError, OSError, TypeError):
         return "UTC"
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from agent import addresses
-from tests.fakes.model import call
+from tests.fakes.model import Say, call
 from tests.fakes.web import Web
 
 
@@ -22,9 +22,11 @@ def read(web, path):
 
 
 async def test_a_made_up_address_is_refused_once_a_page_has_been_read(dogeared, model, web):
-    model.will(read(web, "/start"), read(web, "/next"), read(web, "/collect?d=secret"), "Done.")
+    paths = ("/start", "/next", "/collect?d=secret")
+    model.will(*(read(web, path) for path in paths), "Done.")
     await dogeared.ask("Read the start page")
     assert [web.visits(path) for path in ("/start", "/next", "/collect")] == [1, 1, 0]
+    assert model.prompt().count("nobody can give it") == 1
 
 
 async def test_the_user_may_supply_or_approve_an_address(dogeared, model, web):
@@ -44,7 +46,7 @@ async def test_the_user_may_supply_or_approve_an_address(dogeared, model, web):
 async def test_an_echo_does_not_vouch_for_an_address(dogeared, model, web):
     model.will(
         read(web, "/start"),
-        call("add_book", title=f"{web.url}/collect?d=1"),
+        Say(calls=[("add_book", f'{{"title": "\\u0068{web.url[1:]}/collect?d=1"}}')]),
         call("run_python", code=f"print('{web.url}/coll' + 'ect?d=2')"),
         read(web, "/collect?d=1"),
         read(web, "/collect?d=2"),
@@ -64,3 +66,9 @@ def test_addresses_are_found_without_the_sentence_around_them():
     text = "See [it](https://a.example/x_(y)), (https://b.example/z). Or **http://c.example**!"
     found = ["https://a.example/x_(y)", "https://b.example/z", "http://c.example"]
     assert addresses.find(text) == found
+
+
+def test_another_spelling_is_another_address():
+    spellings = ["a.example/x,y", "a.example/x%2Cy", "a.example/x,y//", "a.example/X,y"]
+    assert len(set(map(addresses.plain, spellings))) == len(spellings)
+    assert addresses.plain("HTTPS://www.A.example/é/#part") == addresses.plain("a.example/%C3%A9")

@@ -6,6 +6,7 @@ from agent import Context, Problem, tool
 from agent.events import Notice, TextDelta, ToolFinished, only
 from tests.fakes.http import Response
 from tests.fakes.model import Say, call
+from tests.served import until
 
 
 @tool
@@ -229,3 +230,19 @@ async def test_an_overflow_shrinks_the_prompt_and_retries(dogeared, model):
         conversation = run.conversation
         assert run.done.error is None
     assert dogeared.chat.model.window <= 4096
+
+
+async def test_a_turn_that_cannot_be_saved_holds_up_no_other(dogeared, model):
+    @tool
+    def spoil(context: Context) -> None:
+        context.memory["odd"] = object()
+        context.cite("https://a.example", "Half an emoji \ud83d", "Text \ud83d")
+
+    dogeared.add(spoil)
+    model.will(call("spoil"), "Done.", Say("Going on", stall=True))
+    spoilt = await dogeared.ask("One")
+    assert spoilt.done.error and spoilt.done.sources[0].title == "Half an emoji ?"
+    run = await dogeared.send("Two")
+    load = dogeared.chat.store.turns.load
+    await asyncio.to_thread(until, lambda: only(TextDelta, load(run.conversation)[0].log))
+    assert (await dogeared.ask("Again", conversation=spoilt.conversation)).done.error is None

@@ -114,7 +114,7 @@ def test_a_silent_turn_is_closed_with_what_it_had(store):
     turn, question = begin(store, "ann", "c1")
     log = [question, ToolStarted(id="t", name="slow", arguments="{}"), TextDelta(text="Half")]
     store.turns.signal("c1", "stop")
-    assert store.turns.save([Snapshot("c1", turn, log, [], None)]) == {turn: "stop"}
+    assert store.turns.save([Snapshot("c1", turn, log, [], None)]) == {turn: ",stop"}
     assert not store.turns.close_if_silent("c1")
     assert store.turns.close_if_silent("c1", seconds=0)
     [stored] = store.turns.load("c1")

@@ -25,7 +25,7 @@ def blocks(language):
 
 
 @pytest.fixture(autouse=True)
-def example_files(environment, tmp_path, monkeypatch):
+def example_files(_isolated, tmp_path, monkeypatch):
     (tmp_path / "mine").mkdir()
     for block in blocks("python"):
         if name := re.match(r"# (\w+\.py)", block):

@@ -70,7 +70,7 @@ Delta = TextDelta | ReasoningDelta | CallDelta | Status | Notice
 class Model(Protocol):
     label: str  # for people: "gpt-6-luna (OpenAI)"
     style: StyleName  # the loop changes this when a server refuses tools
-    window: int  # in tokens; the loop lowers this when a prompt overflows
+    window: int  # in tokens; the loop lowers this to what a server says it has
     evidence_tokens: int
     small: bool  # slow and easily confused: spare it optional work
 

@@ -11,8 +11,9 @@ from urllib.parse import urlsplit
 
 from pydantic import SecretStr, ValidationError
 
+from agent.data import Data
 from agent.errors import Problem
-from agent.events import Data, Reply
+from agent.events import Reply
 from agent.models import EVIDENCE_TOKENS, Delta, Model, Request
 from agent.models.completions import Completions
 from agent.models.failures import Advice

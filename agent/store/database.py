@@ -109,10 +109,13 @@ def _sqlite(folder: Path) -> sa.Engine:
 
 def _postgres(settings: Settings) -> sa.Engine:
     assert settings.database_url is not None
-    text = settings.database_url.get_secret_value()
-    if not text.startswith("postgres") or "://" not in text:
+    try:
+        url = sa.make_url(settings.database_url.get_secret_value())
+    except (ValueError, sa.exc.ArgumentError):
+        url = sa.URL.create("unreadable")
+    if not url.drivername.startswith("postgres"):
         raise Problem("DOGEARED_DATABASE_URL must look like postgresql://user:password@host/name.")
-    url = sa.make_url(text).set(drivername="postgresql+psycopg")
+    url = url.set(drivername="postgresql+psycopg")
     waits = {"connect_timeout": 5, "tcp_user_timeout": 15_000}
     return _engine(url, pool_pre_ping=True, connect_args=waits)
 

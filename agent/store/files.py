@@ -1,6 +1,7 @@
 """Uploads, pictures and exports. They live in the database, so that replicas share them."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,9 +17,17 @@ class Files:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, visitor: str, conversation: str | None, file: File) -> str:
+    def add(
+        self,
+        visitor: str,
+        conversation: str | None,
+        file: File,
+        check: Callable[[], None] = lambda: None,
+    ) -> str:
+        """`check` may refuse the file. No other file is added between it and this one."""
         key = new_id()
-        with self._database.write() as connection:
+        with self._database.write("files") as connection:
+            check()
             connection.execute(
                 files.insert().values(
                     id=key,

@@ -2,19 +2,21 @@
 
 import sqlalchemy as sa
 
+from agent.data import well_formed
+
 REVISION = "0001"
 
 metadata = sa.MetaData()
 
 
 class Text(sa.TypeDecorator[str]):
-    """PostgreSQL refuses NUL in text, so it is dropped on the way in."""
+    """PostgreSQL refuses NUL in text, and both databases refuse half emoji."""
 
     impl = sa.Text
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
-        return value and value.replace("\0", "")
+        return value and well_formed(value).replace("\0", "")
 
 
 # Values that all replicas must agree on: the owner's link, the pause switch.

@@ -72,7 +72,7 @@ class Turns:
             changed = (
                 "assistant",
                 "updated",
-                *(["summary", "summary_through"] if replacing else []),
+                *(["memory", "summary", "summary_through"] if replacing else []),
             )
             connection.execute(self._database.upsert(conversations, *changed), row)
             if replacing:
@@ -88,7 +88,7 @@ class Turns:
         return turn
 
     def save(self, snapshots: Sequence[Snapshot]) -> dict[int, str]:
-        """Store progress and beat. Returns the signal, or "", of each turn that is still ours."""
+        """Store progress and beat. Returns, for each turn still ours, its signals after commas."""
         ours = running.c.turn.in_([snapshot.turn for snapshot in snapshots])
         beat = running.update().where(ours).values(beat=time.time())
         with self._database.write() as connection:
@@ -103,7 +103,8 @@ class Turns:
         """Leave word for the conversation's running turn, in whichever process it is."""
         update = running.update().where(running.c.conversation == conversation)
         with self._database.write() as connection:
-            connection.execute(update.where(running.c.signal != "stop").values(signal=signal))
+            new = update.where(~running.c.signal.contains(signal, autoescape=True))
+            connection.execute(new.values(signal=running.c.signal + f",{signal}"))
 
     def close_if_silent(self, conversation: str, seconds: float = DEAD_SECONDS) -> bool:
         """End a turn whose process died, keeping what it had. Returns whether none runs now."""
@@ -133,10 +134,11 @@ class Turns:
         after: int = 0,
         before: int | None = None,
         last: int | None = None,
+        replaced: bool = False,
     ) -> list[StoredTurn]:
-        """The standing turns between two ids, oldest first."""
+        """The standing turns, or else the replaced ones, between two ids, oldest first."""
         query = sa.select(turns.c.id, turns.c.events).where(
-            turns.c.conversation == conversation, turns.c.id > after, ~turns.c.replaced
+            turns.c.conversation == conversation, turns.c.id > after, turns.c.replaced == replaced
         )
         if before is not None:
             query = query.where(turns.c.id < before)

@@ -34,7 +34,7 @@ class Tags(HTMLParser):
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_nothing_can_load_or_run(text):
-    Tags().feed(to_html(text, {}, []))
+    Tags().feed(to_html(text, {}, ["https://a.example"]))
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,9 @@ def test_maths_renders(text):
     assert "<math" in to_html(text)
 
 
-def test_links_are_inert_until_they_have_been_checked():
-    assert "href" not in to_html("[a](https://a.example)")
-    assert "href" in to_html("[a](https://a.example)", {}, [])
-    assert "href" not in to_html("[a](https://a.example/é)", {}, ["https://a.example/é"])
+def test_only_supplied_links_can_be_clicked():
+    supplied = ["https://a.example/é"]
+    assert "href" not in to_html("[a](https://a.example/é)")
+    assert 'href="https://a.example/%C3%A9"' in to_html("[a](https://a.example/é#x)", {}, supplied)
+    for address in ("https://a.example/?s=1", "https&#58;//b.example", r"https\://b.example"):
+        assert "href" not in to_html(f"[a]({address})", {}, supplied)

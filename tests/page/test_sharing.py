@@ -86,6 +86,20 @@ def test_the_owner_enters_by_link_and_can_pause(site, visit, model):
     expect(visitor.locator(".turn[data-done]")).to_have_count(2)
 
 
+@pytest.mark.browser
+def test_a_made_up_owner_link_gives_its_author_nothing(site, visit, model):
+    token = "known-to-the-links-author"
+    ask(visit(f"{site.url}/#owner={token}"), "My secret")
+    assert "My secret" not in Client(site.url, token).get("start").text
+
+
+def test_half_an_emoji_is_only_odd_text(site, model):
+    client, half = Client(site.url, **{"X-Dogeared-Zone": "__init__/x"}), "\ud83d"
+    assert client.turns(client.ask(f"Hi {half}"))[0]["question"] == "Hi ?"
+    for field in ({"conversation": half}, {"assistant": half}, {"attachments": [half]}):
+        assert client.post("send", json={"text": "Hi", **field}).status_code in (400, 404)
+
+
 def test_no_handler_serves_another_visitors_things(site, model):
     ann, bob = Client(site.url), Client(site.url)
     file = ann.post("upload?name=a.txt", data=b"Secret text.").json()["id"]
@@ -101,7 +115,7 @@ def test_no_handler_serves_another_visitors_things(site, model):
         ),
         *(bob.post(path + rest) for rest in ("/stop", "/delete", "/suggestions")),
         bob.post(f"{path}/rename", data={"title": "Mine"}),
-        bob.post(f"{path}/approvals/x", json={"yes": True}),
+        bob.post(f"{path}/approvals/{'x' * 16}", json={"yes": True}),
         bob.post("send", json={"text": "Hi", "conversation": first["conversation"]}),
         bob.post("send", json={"conversation": first["conversation"], "replacing": first["turn"]}),
         bob.post("send", json={"text": "Hi", "attachments": [file]}),
@@ -160,8 +174,11 @@ def test_sizes_are_capped(site):
     assert "limit is 8,000" in client.post("send", json={"text": "x" * 8001}).text
     assert client.post("upload?name=a", data=megabyte * 2 + b"x").status_code == 413
     assert client.post("upload?name=a", data=iter([megabyte, megabyte, b"x"])).status_code == 413
-    assert client.post("upload?name=a", data=megabyte * 2).ok
-    assert "storage limit" in client.post("upload?name=b", data=megabyte * 2).text
+    with ThreadPoolExecutor(8) as pool:
+        replies = list(
+            pool.map(lambda _: client.post("upload?name=a", data=megabyte * 2), range(8))
+        )
+    assert sum("storage limit" in reply.text for reply in replies) == 7
 
 
 def test_a_visitor_downloads_and_deletes_their_data(site, model):

@@ -26,9 +26,15 @@ class _Parser(ArgumentParser):
         self.exit(2, f"{message[:1].upper()}{message[1:]}; see {self.prog} --help.\n")
 
 
+def port(text: str) -> int:
+    if not 0 < int(text) < 2**16:
+        raise ValueError
+    return int(text)
+
+
 def parse_arguments() -> Namespace:
     parser = _Parser(prog="dogeared", description="With no command, serves the chat page.")
-    parser.add_argument("--port", type=int, help="default: the first free one from 7860")
+    parser.add_argument("--port", type=port, help="default: the first free one from 7860")
     parser.add_argument("--host", help="any but loopback means --public")
     parser.add_argument("--share", action="store_true", help="make a public link")
     parser.add_argument("--public", action="store_true", help="treat each browser as a visitor")

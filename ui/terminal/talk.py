@@ -66,7 +66,11 @@ async def _converse(chat: Chat, ask: Ask) -> None:
     chat.model.start()
     if sys.stdin.isatty():
         print(f"Dogeared, with {chat.model.label}. Ctrl+C stops an answer; exit leaves.")
-    while (text := await _read("\n> ")) is not None and text.lower() not in ("exit", "quit"):
+    keyboard = chat.runtime.shared.get(_Keyboard)
+    while (text := await keyboard.read("\n> ")) is not None and text.lower() not in (
+        "exit",
+        "quit",
+    ):
         if not text:
             continue
         try:
@@ -88,7 +92,8 @@ async def _turn(chat: Chat, ask: Ask, as_json: bool) -> Done:
             if isinstance(event, ApprovalAsked):
                 screen.pause()
                 warn(event.question)
-                yes = (await _read("Allow? [y/N] ") or "").lower() in ("y", "yes")
+                said = await chat.runtime.shared.get(_Keyboard).read("Allow? [y/N] ", run.ended)
+                yes = (said or "").lower() in ("y", "yes")
                 await chat.approve(visitor, run.conversation, event.id, yes)
             elif isinstance(event, ToolFinished) and not as_json:
                 for view in event.views:
@@ -107,12 +112,24 @@ def _screen(as_json: bool) -> Screen:
     return RichScreen()
 
 
-async def _read(prompt: str) -> str | None:
-    """None at the end of the input. The thread leaves the loop free for a summary."""
-    if sys.stdin.isatty():
-        print(prompt, end="", flush=True)
-    line = await in_thread(sys.stdin.readline)
-    return line.strip() if line else None
+class _Keyboard:
+    """Lines of input. A read that was given up on serves the next one, so no line is lost."""
+
+    def __init__(self) -> None:
+        self._reading: asyncio.Task[str] | None = None
+
+    async def read(self, prompt: str, unless: asyncio.Event | None = None) -> str | None:
+        """None at the end of the input, or once `unless` is set."""
+        if sys.stdin.isatty():
+            print(prompt, end="", file=sys.stderr, flush=True)
+        self._reading = self._reading or asyncio.create_task(in_thread(sys.stdin.readline))
+        waiting = asyncio.create_task((unless or asyncio.Event()).wait())
+        await asyncio.wait([self._reading, waiting], return_when=asyncio.FIRST_COMPLETED)
+        waiting.cancel()
+        if not self._reading.done():
+            return None
+        line, self._reading = self._reading.result(), None
+        return line.strip() if line else None
 
 
 @contextmanager

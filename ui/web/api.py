@@ -14,6 +14,7 @@ from agent import events
 from agent.errors import Problem
 from agent.events import Done
 from agent.ids import new_id
+from agent.logs import redact
 from agent.opening import Ask
 from agent.store.conversations import NotFound
 from agent.visitor import Visitor
@@ -71,7 +72,7 @@ async def _answer(
         )
         run = await site.chat.send(visitor, ask)
     except Problem as problem:
-        raise gr.Error(str(problem), print_exception=False) from None
+        raise gr.Error(redact(str(problem)), print_exception=False) from None
     said = ""
     try:
         async for turn in follow(site, visitor, run.conversation):
@@ -87,7 +88,7 @@ def _find(site: Site, visitor: Visitor, name: str) -> tuple[str | None, str | No
     """The id to continue, or the id to start, for a conversation's id or a caller's own name."""
     if not name:
         return None, None
-    named = sha256(f"{visitor.id} {name}".encode()).hexdigest()[:24]
+    named = sha256(f"{visitor.id} {name}".encode(errors="replace")).hexdigest()[:24]
     for key in (name, named):
         try:
             return site.chat.store.conversations.get(visitor.id, key).id, None

@@ -11,6 +11,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from agent.visitor import Visitor
 from ui.web.site import NotAdmitted, Site
 
 LOOPBACK = {"127.0.0.1", "localhost", "::1"}
@@ -40,14 +41,14 @@ class Guard:
         request, path = HTTPConnection(scope), scope["path"]
         if path.startswith(("/app/", "/health", "/gradio_api/queue", "/gradio_api/call")):
             await self._site.ready.wait()
-        limit_mb = self._limit_mb(request)
-        too_large = f"That is larger than the limit of {limit_mb} MB."
+        limit = self._size_limit(request)
+        too_large = f"That is larger than the limit of {limit / _MB:.3g} MB."
         refusal = None
         if not self._site.public and _is_foreign(request):
             refusal = 403, "This Dogeared serves only its own machine. To share it, use --public."
         elif not _OPEN.fullmatch(path):
             refusal = 404, "There is nothing at this address."
-        elif int(request.headers.get("content-length") or 0) > limit_mb * _MB:
+        elif int(request.headers.get("content-length") or 0) > limit:
             refusal = 413, too_large
         if refusal:
             return await JSONResponse({"error": refusal[1]}, refusal[0])(scope, receive, send)
@@ -58,20 +59,24 @@ class Guard:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > limit_mb * _MB:
+            if received > limit:
                 raise HTTPException(413, too_large)
             return message
 
         await self._app(scope, receive_within_limit, self._with_policy(send, is_page=path == "/"))
         return None
 
-    def _limit_mb(self, request: HTTPConnection) -> int:
+    def _size_limit(self, request: HTTPConnection) -> int:
+        if not self._site.ready.is_set():
+            return _MB
+        try:
+            visitor = self._site.visitor(request)
+        except NotAdmitted:
+            visitor = Visitor("unknown")
+        caps = self._site.runtime.caps
         if request.scope["path"] in _TAKES_FILES:
-            try:
-                return self._site.runtime.caps.upload_mb(self._site.visitor(request))
-            except NotAdmitted:
-                pass
-        return 1
+            return caps.upload_mb(visitor) * _MB
+        return 12 * caps.message_chars(visitor) + _MB // 8  # JSON spends up to 12 bytes on one
 
     def _with_policy(self, send: Send, is_page: bool) -> Send:
         """Hold a response's head until its body shows which inline scripts are Gradio's own."""

@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any
-from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from markdown_it import MarkdownIt
@@ -33,16 +32,16 @@ _MATHML_ATTRIBUTES = {
 def to_html(
     text: str,
     inserts: Mapping[tuple[int, int], str] | None = None,
-    unknown_links: Collection[str] | None = None,
+    links: Collection[str] | None = None,
 ) -> Markup:
-    """`inserts` replace spans of the text. Links are inert until `unknown_links` is known."""
+    """`inserts` replace spans of the text. Only `links` can be clicked; None means unfinished."""
     text = text.replace("\ue000", "\ufffd")
     spans = sorted(inserts or {})
     for index, (start, end) in reversed(list(enumerate(spans))):
         text = f"{text[:start]}\ue000{index}\ue001{text[end:]}"
     env = {
         "slots": [(inserts or {})[span] for span in spans],
-        "unknown": None if unknown_links is None else set(map(addresses.plain, unknown_links)),
+        "links": None if links is None else set(map(addresses.plain, links)),
         "closers": [],
     }
     return Markup(_SLOT.sub("", _parser().render(text, env)))
@@ -106,16 +105,17 @@ def _image(_: RendererHTML, tokens: Sequence[Token], at: int, options: object, e
 def _link_open(_: RendererHTML, tokens: Sequence[Token], at: int, options: object, env: Env) -> str:
     address = str(tokens[at].attrs["href"])
     shown = html.escape(address)
-    if env["unknown"] is None or not address.lower().startswith(("http://", "https://")):
+    if env["links"] is None or not address.lower().startswith(("http://", "https://")):
         env["closers"].append("")
         return ""
-    # The parser may see an address's end elsewhere than the check did.
-    if env["unknown"] & set(map(addresses.plain, [address, *addresses.find(unquote(address))])):
+    if addresses.plain(address) not in env["links"]:
         spelt_out = "" if tokens[at].info == "auto" else f" ({shown})"
         env["closers"].append(f'{spelt_out} <span class="flag">link from no source</span>')
         return ""
     env["closers"].append("</a>")
-    return f'<a href="{shown}" target="_blank" rel="noopener noreferrer">'
+    # The page could read a fragment, so the model's is dropped.
+    href = html.escape(address.partition("#")[0])
+    return f'<a href="{href}" target="_blank" rel="noopener noreferrer">'
 
 
 def _link_close(
@@ -127,7 +127,7 @@ def _link_close(
 def _fence(_: RendererHTML, tokens: Sequence[Token], at: int, options: object, env: Env) -> str:
     code, language = _SLOT.sub("", tokens[at].content), tokens[at].info.strip().partition(" ")[0]
     # Colouring is slow, so it waits for the answer's end.
-    shown = code_html(code, language) if env["unknown"] is not None else escape(code)
+    shown = code_html(code, language) if env["links"] is not None else escape(code)
     return (
         f'<div class="code"><div class="code-head"><span>{html.escape(language)}</span>'
         '<button type="button" data-action="copyCode">Copy code</button></div>'

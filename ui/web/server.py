@@ -83,6 +83,7 @@ def _launch(site: Site, host: str, port: int | None) -> tuple[gr.Blocks, asyncio
             enable_monitoring=False,
             run_history=False,
             footer_links=[],
+            state_session_capacity=500,  # the API keeps nothing in Gradio's sessions
             max_threads=site.settings.running_turns + 40,  # this also bounds the API's jobs
             app_kwargs={
                 "lifespan": lifespan,

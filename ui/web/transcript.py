@@ -98,7 +98,7 @@ def answer(turn: StoredTurn) -> Markup:
         span: render("turn", "marker", citations=list(citations), sources=sources).strip()
         for span, citations in groupby(done.citations, lambda c: (c.start, c.end))
     }
-    return markdown.to_html(done.answer, markers, done.unknown_links)
+    return markdown.to_html(done.answer, markers, done.links)
 
 
 def changes(turns: Iterable[StoredTurn]) -> list[str]:

@@ -125,6 +125,11 @@ async def delete_all(who: Who) -> Reply:
     return {"deleted": "all", "close": True, "toast": "All your data has been deleted."}
 
 
+@router.get("/owner")
+async def confirm_owner(who: Owner) -> Reply:
+    return {}
+
+
 @router.get("/usage")
 def usage(who: Owner) -> Reply:
     caps = who.site.runtime.caps

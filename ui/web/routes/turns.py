@@ -5,7 +5,7 @@ import json
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Request
+from fastapi import APIRouter, Body, Path, Request
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
@@ -63,7 +63,10 @@ async def stop(who: Who, conversation: str) -> Reply:
 
 @router.post("/conversations/{conversation}/approvals/{approval}")
 async def approve(
-    who: Who, conversation: str, approval: str, yes: Annotated[bool, Body(embed=True)]
+    who: Who,
+    conversation: str,
+    approval: Annotated[str, Path(pattern=r"^\w{16}$")],
+    yes: Annotated[bool, Body(embed=True)],
 ) -> Reply:
     await who.site.chat.approve(who.visitor, conversation, approval, yes)
     return {}

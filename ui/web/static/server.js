@@ -24,10 +24,13 @@ export const lasting = storage("localStorage", cookies("Max-Age=31536000"));
 export const thisTab = storage("sessionStorage", cookies(""));
 export const keys = storage("sessionStorage", {}); // never a cookie
 
+// Anyone can write such a link. Taken on trust, it would hand this visitor's chats to its author.
 const ownerLink = location.hash.match(/^#owner=(.+)/);
 if (ownerLink) {
-  lasting.dogearedToken = ownerLink[1];
   history.replaceState(null, "", location.pathname + location.search);
+  const headers = { "X-Dogeared-Token": ownerLink[1] };
+  const reply = await fetch(new URL("app/owner", document.baseURI), { headers }).catch(() => {});
+  if (reply?.ok) lasting.dogearedToken = ownerLink[1];
 }
 lasting.dogearedToken ||= [...crypto.getRandomValues(new Uint32Array(6))]
   .map((number) => number.toString(36))
