@@ -107,7 +107,7 @@ def pdf(place, size):
     for way, ask in [("Page", in_page), ("Terminal", in_terminal)]:
         place.model.forget()
         yield f"{way}: attach and ask", timed(ask)
-        assert fact in place.model.prompt(0), "the model never read the fact"
+        assert fact in str(place.model.bodies), "the model never read the fact"
 
 
 def books(place, size):

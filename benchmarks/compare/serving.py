@@ -72,9 +72,9 @@ def visitors(bench):
         errors.append(failed)
         return p95
 
-    def chat_interface():
-        # Its answers take minutes to end, so it is left at the last first token and started anew.
-        with ChatInterface(model) as peer:
+    def chat_interface(*flags):
+        # Its answers are slow to end, so it is left at the last first token and started anew.
+        with ChatInterface(model, *flags) as peer:
             with model.hurried():
                 posts[:] = posts or _recorded_turn(bench, peer)
                 rush(peer.url, 1, lambda visitor: visitor.replaying(posts))
@@ -85,12 +85,20 @@ def visitors(bench):
     with Dogeared(model, "--public", **RAISED_CAPS) as ours:
         with model.hurried():
             dogeared(1)
-        waits = interleaved(bench.runs, {"ours": partial(dogeared, count), PEER: chat_interface})
+        trials = {
+            "ours": partial(dogeared, count),
+            "uncapped": partial(chat_interface, "--max-threads", "200"),
+        }
+        waits = interleaved(bench.runs, trials)
+    capped = chat_interface()  # once only, since it takes so long
     body = {"messages": [{"role": "user", "content": QUESTION}]}
     floor, _ = rush(model.url, count, lambda v: v.lines("/v1/chat/completions", body), finish=False)
     bench.notes.append(f"With no server between, the visitors' p95 at the model is {floor:.2f} s.")
-    measure = f"p95 first token, {count} visitors at once"
-    return [Row(measure, "s", waits.pop("ours"), waits, 10, sum(errors))]
+    peers = {
+        f"p95 first token, {count} visitors at once": capped,
+        "The same, with the peer's `max_threads` raised": waits["uncapped"],
+    }
+    return [Row(name, "s", waits["ours"], {PEER: n}, 10, sum(errors)) for name, n in peers.items()]
 
 
 def stop(bench):

@@ -36,12 +36,12 @@ def main():
     parser.add_argument("--port", type=int)
     parser.add_argument("--bare", action="store_true", help="echo, with no model client")
     parser.add_argument("--history", type=Path, help="a JSON file of messages to start with")
+    parser.add_argument("--max-threads", type=int, default=40, help="also caps async jobs")
     options, _ = parser.parse_known_args()
     chatbot = gr.Chatbot(json.loads(options.history.read_text())) if options.history else None
     respond = echo if options.bare else streaming()
     demo = gr.ChatInterface(respond, chatbot=chatbot, concurrency_limit=None)
-    # With the default max_threads, only 40 jobs would run at once.
-    demo.launch(server_name="127.0.0.1", server_port=options.port, max_threads=200)
+    demo.launch(server_name="127.0.0.1", server_port=options.port, max_threads=options.max_threads)
 
 
 if __name__ == "__main__":
