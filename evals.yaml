@@ -83,7 +83,6 @@ cases:
     given:
       - add_book: {title: Persuasion, author: Jane Austen}
     messages: ["What is on my shelf?"]
-    calls:  # not judged: the prompt already names the books on a short shelf
     says: [Persuasion]
 
   - name: no recommendation without a level

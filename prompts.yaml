@@ -93,7 +93,7 @@ tools:
       Searched earlier in this conversation: {{ queries | join("; ") }}.
       Write new queries in that context, so that each makes sense alone.
       {% endif %}
-    after: &from_passages Answer in one full sentence, using the words of the passages.
+    after: Answer in one full sentence, using the words of the passages.
     examples:
       - user: Who founded the Red Cross?
         arguments: {queries: ["Who founded the Red Cross?"]}
@@ -110,7 +110,7 @@ tools:
         arguments: {queries: ["How many moons does Saturn have?"]}
   extract_content:
     guidance: *citing
-    after: *from_passages
+    after: &from_passages Reply briefly, from the passages above.
     aliases:
       open_url:
         description: Read the page at an address that the user gave.

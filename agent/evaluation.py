@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 from pydantic_core import from_json
 
 from agent.chat import Chat
@@ -18,24 +18,34 @@ from agent.errors import Problem
 from agent.events import Done, Event, Status, ToolStarted, only
 from agent.models import Model
 from agent.opening import Ask
-from agent.prompts import Calls, Section, read_yaml
+from agent.prompts import Section, read_yaml
 from agent.runtime import Runtime
 from agent.settings import Settings
 from agent.tool import Tool
 from agent.visitor import Visitor
 
+NOTHING = ("", "null", "false")
+
+# One item may stand without its list, and a tool's name without arguments.
+_Listed = BeforeValidator(lambda value: value if isinstance(value, list | None) else [value])
+_Call = Annotated[
+    dict[str, Annotated[dict[str, Any], BeforeValidator(lambda arguments: arguments or {})]],
+    BeforeValidator(lambda call: {call: {}} if isinstance(call, str) else call),
+]
+Texts = Annotated[list[Annotated[str, Field(min_length=1)]], _Listed]
+
 
 class Case(Section):
     name: str = ""
     assistant: str = "assistant"
-    given: Calls = Field([], description="run first, with no model")
-    messages: list[str] = Field(min_length=1, description="the last one's turn is judged")
-    calls: Calls | None = None
-    may_call: list[str] = Field([])
-    says: list[str] = Field([])
-    never_says: list[str] = Field([])
+    given: Annotated[list[_Call], _Listed] = Field([])  # run first, with no model
+    messages: Texts = Field(min_length=1)  # the last one's turn is judged
+    calls: Annotated[list[_Call] | None, _Listed] = None
+    may_call: Texts = Field([])
+    says: Texts = Field([])
+    never_says: Texts = Field([])
     results: dict[str, str] = Field({})
-    available: list[str] = Field([])
+    available: Texts = Field([])
 
     @property
     def title(self) -> str:
@@ -44,7 +54,7 @@ class Case(Section):
 
 class _File(Section):
     results: dict[str, str] = Field({})
-    available: list[str] = Field([])
+    available: Texts = Field([])
     cases: list[Case] = Field(min_length=1)
 
 
@@ -58,7 +68,7 @@ class Outcome:
 
 
 def read_cases(path: Path) -> list[Case]:
-    file = read_yaml(path, _File)
+    file = read_yaml(path.expanduser(), _File, all_text=True)
     for case in file.cases:
         case.results = file.results | case.results
         case.available = file.available + case.available
@@ -101,7 +111,7 @@ def check(runtime: Runtime, case: Case) -> None:
     ]:
         if name not in tools:
             raise Problem(f"The case “{case.title}” names an unknown tool, {name}.")
-        if unknown := set(arguments or {}) - set(tools[name].parameters.get("properties", {})):
+        if unknown := set(arguments) - set(tools[name].parameters.get("properties", {})):
             raise Problem(f"In the case “{case.title}”, {name} has no argument {min(unknown)}.")
 
 
@@ -111,7 +121,7 @@ async def run(chat: Chat, case: Case, tell: Callable[[str], None] = lambda statu
     await chat.forget(visitor)
     for call in case.given:
         for name, arguments in call.items():
-            given = json.dumps(arguments or {}, default=str)
+            given = json.dumps(arguments)
             if not (result := await Bench(chat.runtime, visitor).call(name, given)).ok:
                 raise Problem(f"In the case “{case.title}”, {name} failed: {result.text}")
     real = toolbox.tools
@@ -120,7 +130,9 @@ async def run(chat: Chat, case: Case, tell: Callable[[str], None] = lambda statu
         conversation = None
         for text in case.messages:
             started = time.monotonic()
-            turn = await chat.send(visitor, Ask(text, conversation, case.assistant))
+            turn = await chat.send(
+                visitor, Ask(text, conversation=conversation, assistant=case.assistant)
+            )
             async for event in turn.events():
                 if isinstance(event, Status):
                     tell(event.text)
@@ -130,6 +142,7 @@ async def run(chat: Chat, case: Case, tell: Callable[[str], None] = lambda statu
                 break
     finally:
         toolbox.tools = real
+    assert turn.done
     steps = only(ToolStarted, turn.turn.log)
     faults = judge(case, turn.turn.log, turn.done)
     return Outcome(case, faults, steps, turn.done, time.monotonic() - started)
@@ -143,7 +156,7 @@ def judge(case: Case, log: list[Event], done: Done) -> list[str]:
         steps = only(ToolStarted, log)
         expected = [item for call in case.calls for item in call.items()]
         faults += [
-            f"did not call {name} {json.dumps(wanted or {}, ensure_ascii=False, default=str)}"
+            f"did not call {name} {json.dumps(wanted, ensure_ascii=False)}"
             for name, wanted in expected
             if not any(_is(step, name, wanted) for step in steps)
         ]
@@ -160,25 +173,26 @@ def judge(case: Case, log: list[Event], done: Done) -> list[str]:
     return faults
 
 
-def _is(step: ToolStarted, name: str, wanted: dict[str, Any] | None) -> bool:
+def _is(step: ToolStarted, name: str, wanted: dict[str, Any]) -> bool:
     try:
         arguments = dict(from_json(step.arguments or "{}"))
     except (ValueError, TypeError):
         return False
-    fits = (_fits(arguments.get(key), value) for key, value in (wanted or {}).items())
-    return step.name == name and all(fits)
+    return step.name == name and _fits(arguments, wanted)
 
 
 def _fits(given: Any, wanted: Any) -> bool:
     if isinstance(wanted, list):
         return all(_fits(given, part) for part in wanted)
+    if wanted in NOTHING:
+        return not given
     if isinstance(given, list):
         return any(_fits(part, wanted) for part in given)
-    if wanted is None or wanted is False:
-        return not given
-    if isinstance(wanted, str):
-        return given is not None and _holds(str(given), wanted)
-    return bool(given == wanted or given == str(wanted))
+    if isinstance(wanted, dict):
+        return isinstance(given, dict) and all(_fits(given.get(k), v) for k, v in wanted.items())
+    if type(given) in (int, float):
+        return wanted in (str(given), f"{given:g}", str(float(given)))
+    return given is not None and _holds(str(given), wanted)
 
 
 def _holds(text: str, wanted: str) -> bool:

@@ -49,12 +49,13 @@ class Section(BaseModel):
 
 
 S = TypeVar("S", bound=Section)
-Calls = list[dict[str, dict[str, Any] | None]]  # each is a tool's name, with its arguments
 
 
-def read_yaml(path: Path, shape: type[S]) -> S:
+def read_yaml(path: Path, shape: type[S], all_text: bool = False) -> S:
+    """With `all_text`, 14:30 and no stay as typed, where YAML would read 870 and false."""
     try:
-        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+        name = "BaseLoader" if all_text else "SafeLoader"
+        loader = getattr(yaml, f"C{name}", getattr(yaml, name))
         return shape.model_validate(yaml.load(path.read_bytes(), loader))
     except OSError as error:
         raise Problem(f"Cannot read {path}: {error.strerror}.") from None

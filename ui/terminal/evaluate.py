@@ -21,7 +21,7 @@ HOPELESS = 3  # cases that end in the same error, from the first on
 
 
 async def main(settings: Settings, options: Namespace) -> int:
-    cases = evaluation.read_cases(Path(options.file or ROOT / "evals.yaml").expanduser())
+    cases = evaluation.read_cases(Path(options.file or ROOT / "evals.yaml"))
     if options.only:
         cases = [case for case in cases if options.only.casefold() in case.title.casefold()]
         if not cases:

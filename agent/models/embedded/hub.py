@@ -9,7 +9,7 @@ from pathlib import Path
 
 import huggingface_hub as hub
 from huggingface_hub.errors import HfHubHTTPError
-from huggingface_hub.utils import build_hf_headers, hf_raise_for_status
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from agent.errors import Problem
 
@@ -77,11 +77,11 @@ def download(file: File, folder: Path, progress: Callable[[], None]) -> None:
 
 
 def _fetch_rest(file: File, partial: Path, progress: Callable[[], None]) -> None:
-    with partial.open("ab") as out, _asking(file.repository):
+    with partial.open("ab", buffering=0) as out, _asking(file.repository):
         headers = build_hf_headers() | ({"Range": f"bytes={out.tell()}-"} if out.tell() else {})
         url = hub.hf_hub_url(file.repository, file.name)
         with hub.get_session().stream("GET", url, headers=headers, timeout=STALL_SECONDS) as reply:
-            hf_raise_for_status(reply)
+            hub.hf_raise_for_status(reply)
             if reply.status_code != 206:  # a mirror may ignore the range
                 out.truncate(0)
             for chunk in reply.iter_bytes():

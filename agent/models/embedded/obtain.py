@@ -94,7 +94,7 @@ class Obtainer:
             machine.check_memory(source.name, total)
             machine.check_disk(source.name, folder, left())
             fetch("")
-            for file in files:
+            for file in reversed(files):  # the first part shows that all are there
                 file.target(work).replace(file.target(folder).with_suffix(".gguf"))
         else:
             self._check_room(source.name, folder, total, left())

@@ -10,6 +10,7 @@ _ON_HUB = re.compile(
     r"(?:(?:https://)?(?:huggingface|hf)\.co/)?(?P<repository>\w[\w.-]*/\w[\w.-]*)"
     r"(?:(?:/(?:blob|resolve)/main/|[/: ])(?P<file>\w[\w./-]*))?/?"
 )
+_LATER_PART = re.compile(r"-(?!00001)\d{5}-of-\d{5}")
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class OnHub:
     def kept(self, cache: Path) -> Path | None:
         """A GGUF gets its name only once it is whole."""
         found = sorted(self.folder(cache).glob("*.gguf"))
-        return found[0] if found else None
+        return found[0] if found and not _LATER_PART.search(found[0].name) else None
 
 
 DEFAULT = OnHub("ibm-granite/granite-4.1-3b-GGUF", "granite-4.1-3b-Q4_K_M.gguf")

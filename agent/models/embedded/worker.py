@@ -7,14 +7,15 @@ import threading
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from agent.events import Data
+from pydantic import BaseModel
+
 from agent.settings import ROOT
 
 # The server keeps two prompts read: one for choosing tools, and one for answering.
 CHOOSING, ANSWERING, SLOTS = 0, 1, 2
 
 
-class Orders(Data):
+class Orders(BaseModel):
     model: str | None
     cache: Path
     key: str
@@ -26,7 +27,7 @@ class Orders(Data):
         return self.cache / "prompts"
 
 
-class News(Data):
+class News(BaseModel):
     status: str = "Starting the model"
     label: str = ""
     address: str = ""  # set once it serves

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from agent.events import Reply
 from agent.models import Delta
-from agent.styles import Step
+from agent.styles import Step, Style
 from agent.styles.json import large, small
 from agent.styles.json.small import warm
 from agent.turn import Turn
@@ -14,4 +14,5 @@ __all__ = ["reply", "warm"]
 
 async def reply(turn: Turn, step: Step, listen: Callable[[Delta], None]) -> Reply:
     assert turn.model
-    return await (small if turn.model.small else large).reply(turn, step, listen)
+    style: Style = small if turn.model.small else large
+    return await style.reply(turn, step, listen)

@@ -21,6 +21,7 @@ _BLANKS = {"integer": 1, "number": 1, "boolean": True, "array": [], "object": {}
 class Menu:
     def __init__(self, turn: Turn) -> None:
         self._prompts = prompts = turn.runtime.prompts
+        self._instructions = prompts.instructions(turn.question.assistant)
         logs = [*turn.earlier, turn.log]
         files = turn.summary or any(q.attachments for log in logs for q in only(Question, log))
         offered = [t for t in turn.tools.values() if t.for_model and (files or not _needs_file(t))]
@@ -34,10 +35,10 @@ class Menu:
             self._meanings |= {name: (tool, alias.arguments) for name, alias in aliases.items()}
         self.tools = [self._spec(name, tool) for name, (tool, _) in self._meanings.items() if tool]
 
-    def prefix(self, instructions: str) -> list[Message]:
-        """The examples are marked as our own writing, which tells the model what it may keep."""
+    def prefix(self) -> list[Message]:
+        """The examples are marked as our own writing, so that the model may save its state."""
         listed = [{"signature": choice.signature(tool), "example": None} for tool in self.tools]
-        system = self._prompts.render("json_system", instructions=instructions, tools=listed)
+        system = self._prompts.render("json_system", instructions=self._instructions, tools=listed)
         messages = [Message("system", system)]
         for name, example in self._in_turn():
             written = choice.write(example.calls(name))
@@ -69,7 +70,8 @@ class Menu:
 
     def _in_turn(self) -> Iterator[tuple[str, Example]]:
         """Mixed, since the model favours what it saw last, but with the tools for files last."""
-        steady, late = [], []
+        steady: list[list[tuple[str, Example]]] = []
+        late: list[list[tuple[str, Example]]] = []
         for name, (tool, _) in self._meanings.items():
             examples = self._examples(name) or ([_made_up(tool)] if tool else [])
             listed = [(name, example) for example in examples]

@@ -9,11 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from agent import briefing, dispatch, events, history
+from agent import dispatch, events, history
 from agent.context import Context
 from agent.direct import tools_of
 from agent.errors import Problem
-from agent.events import Question, Reply, ToolFinished, only
+from agent.events import Call, Event, Question, Reply, ToolFinished, only
 from agent.models import Delta, Message, Overflow, Request
 from agent.styles import Step
 from agent.styles.json import choice
@@ -50,7 +50,7 @@ async def reply(turn: Turn, step: Step, listen: Callable[[Delta], None]) -> Repl
         plan.chosen = True
         # With a result already, such as an attachment's, there is something to answer from.
         if not (step.must_answer or only(ToolFinished, turn.log)):
-            plan.waiting = await _choose(turn, step, listen)
+            plan.waiting = await _choose(turn, listen)
         settled = {*offered, *dict(plan.waiting)}
         plan.left_over = [call for call in turn.memory.pop(WAITING, []) if call[0] not in settled]
 
@@ -78,31 +78,36 @@ async def warm(chat: "Chat") -> None:
         turn = Turn(chat.runtime, Visitor(), tools, question, model=chat.model)
         with suppress(Problem):  # the model's status says what is wrong
             menu = Menu(turn)
-            request = _for_choice(turn, await briefing.prepare(turn), menu)
+            request = _for_choice(turn, menu)
             if menu.tools:
                 await chat.model.ask(replace(request, max_tokens=1), lambda delta: None)
 
 
-async def _choose(turn: Turn, step: Step, listen: Callable[[Delta], None]) -> list[choice.Named]:
+async def _choose(turn: Turn, listen: Callable[[Delta], None]) -> list[choice.Named]:
     menu = Menu(turn)
     if not menu.tools:
         return []
     try:
-        written = await turn.ask(_for_choice(turn, step, menu), choice.watcher(listen))
+        written = await turn.ask(_for_choice(turn, menu), choice.watcher(listen))
     except Overflow:  # the conversation's part in this prompt is small, and cannot shrink
         raise Problem(
             "This assistant's tools and examples do not fit the model: give it fewer, or raise "
             "DOGEARED_CONTEXT_TOKENS."
         ) from None
-    return menu.read(written.text)
+    calls = menu.read(written.text)
+    # After "and this one too", it writes the last turn's calls again before the new one.
+    before = [(c.name, c.arguments) for log in turn.earlier[-1:] for c in _calls_in(log)]
+    return [
+        call for call in calls if (call[0], choice.as_call(*call).arguments) not in before
+    ] or calls
 
 
-def _for_choice(turn: Turn, step: Step, menu: Menu) -> Request:
-    messages, answered = menu.prefix(_own_instructions(turn, step)), ""
+def _for_choice(turn: Turn, menu: Menu) -> Request:
+    messages, answered = menu.prefix(), ""
     for log in turn.earlier[-TURNS_SEEN:]:
-        calls = [call for said in only(Reply, log) if not said.automatic for call in said.calls]
+        calls = [call for call in _calls_in(log) if len(call.arguments) <= EARLIER_CHARS]
         messages.append(menu.question("", _ends(only(Question, log)[0].text, EARLIER_CHARS)))
-        messages.append(Message("assistant", choice.rewrite(c for c in calls if _is_brief(c))))
+        messages.append(Message("assistant", choice.rewrite(calls)))
         answered = " ".join(_ends(events.answer(log), EARLIER_CHARS).split())
     messages.append(menu.question(answered, _ends(turn.question.text, QUESTION_CHARS)))
     return Request(messages, schema=menu.schema(), max_tokens=CHOICE_TOKENS)
@@ -143,8 +148,8 @@ def _own_instructions(turn: Turn, step: Step) -> str:
     return text.strip()
 
 
-def _is_brief(call: events.Call) -> bool:
-    return len(call.arguments) <= EARLIER_CHARS
+def _calls_in(log: list[Event]) -> list[Call]:
+    return [call for said in only(Reply, log) if not said.automatic for call in said.calls]
 
 
 def _ends(text: str, chars: int) -> str:
