@@ -3,6 +3,7 @@
 Each command imports what it needs only when it runs, since Gradio alone takes seconds to load.
 """
 
+import gc
 import sys
 import zoneinfo
 from argparse import Namespace
@@ -14,6 +15,7 @@ from ui import terminal
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # at the default, collections take a fifth of the time to start
     options = terminal.parse_arguments()
     zoneinfo.reset_tzpath([])  # use the pinned tzdata package: a system's own rules may be stale
     try:

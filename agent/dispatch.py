@@ -139,8 +139,7 @@ async def _invoke(tool: Tool, context: Context, arguments: dict[str, Any]) -> Re
             if reason := await why_unavailable(tool, context):
                 raise Problem(reason)
             if tool.approval:
-                shown = json.dumps(arguments, ensure_ascii=False, default=str)
-                await context.approve(f"Run {tool.name} with {shown}?")
+                await context.approve(_approval_question(tool, arguments))
             if tool.context_parameter:
                 arguments = {**arguments, tool.context_parameter: context}
             if inspect.iscoroutinefunction(tool.function):
@@ -150,6 +149,12 @@ async def _invoke(tool: Tool, context: Context, arguments: dict[str, Any]) -> Re
         if not deadline.expired():
             raise
         raise Problem(f"{tool.name} did not finish within {tool.seconds:g} seconds.") from None
+
+
+def _approval_question(tool: Tool, arguments: dict[str, Any]) -> str:
+    # Indented, so that a value's own lines cannot pass for other arguments.
+    shown = [f"{name}: {value}".replace("\n", "\n    ") for name, value in arguments.items()]
+    return "\n".join([f"Run {tool.name}?", *shown])
 
 
 def _within_limit(text: str) -> str:

@@ -97,8 +97,7 @@ class Runs:
                 # With no signal, it was deleted, or another process took it for dead.
                 for signal in signals.get(run.id, "stop").split(","):
                     run.obey(signal)
-                saved_whole = snapshot.log and isinstance(snapshot.log[-1], Done)
-                if saved_whole and self.by_conversation.get(run.conversation) is run:
+                if snapshot.is_final and self.by_conversation.get(run.conversation) is run:
                     del self.by_conversation[run.conversation]
 
     async def close(self) -> None:

@@ -22,7 +22,7 @@ class Form(_View):
     tool: str
     arguments: dict[str, Any] = {}
     fields: list[str] = []
-    folded: bool = False  # the fields appear once the label is pressed
+    folded: bool = False  # the fields appear in a dialog, once the label is pressed
     submit: str = ""  # the label of a folded form's own button, if it differs
 
 

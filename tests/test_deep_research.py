@@ -5,6 +5,7 @@ import pytest
 from agent.events import Plan, ToolFinished, only
 from tests.fakes.model import Say, call
 from tests.fakes.web import Web
+from ui import labels
 
 FACTS = {
     "Where do puffins nest?": "Puffins nest in burrows on sea cliffs.",
@@ -46,7 +47,7 @@ async def test_a_plan_a_second_round_and_a_checked_report(dogeared, model, web):
     assert [list(plan.steps.values()) for plan in only(Plan, run.turn.log)] == [[NEST, EAT], [LIVE]]
     assert sorted(web.searches) == sorted(FACTS)
     assert [citation.found for citation in run.done.citations] == [True] * 3
-    assert len(run.done.sources) == 3 and run.done.error is None
+    assert labels.steps(run.turn.log).startswith("Researched 3 of 3 questions, read 3 pages")
 
 
 async def test_stop_keeps_what_was_found(dogeared, model):

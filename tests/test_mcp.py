@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.addresses import has_outside_text
+from agent.addresses import could_leak
 from agent.direct import tools_of
 from agent.errors import Problem
 from agent.events import ApprovalAsked
@@ -83,7 +83,7 @@ async def test_a_stdio_server(dogeared, connect, model, monkeypatch):
         if isinstance(event, ApprovalAsked):
             run.obey(f"yes {event.id}")
     assert "1234" in model.prompt()
-    assert has_outside_text(run.turn)
+    assert could_leak(run.turn, "https://made-up.example")
 
     assert (await dogeared.tool("die")).text == "The MCP server notes failed: it has stopped."
     assert (await dogeared.tool("add", a=1, b=1)).text == "2"

@@ -2,7 +2,17 @@
 
 from collections import Counter
 
-from agent.events import Citation, Done, Event, ToolFinished, ToolStarted, only
+from agent.events import (
+    STOPPED,
+    Citation,
+    Done,
+    Event,
+    Plan,
+    SourceFound,
+    ToolFinished,
+    ToolStarted,
+    only,
+)
 
 STATUS = {"read": "read", "snippet": "snippet only", "failed": "failed"}
 
@@ -19,15 +29,24 @@ def step(started: ToolStarted, finished: ToolFinished | None) -> str:
     name = started.name.replace("_", " ").capitalize()
     if finished is None:
         return name
+    if finished.text == STOPPED:
+        return f"{name} stopped"
     return finished.summary or (name if finished.ok else f"{name} failed")
 
 
 def steps(log: list[Event]) -> str:
     """One line for a turn's steps: "Searched 3 queries, read 4 pages, 1.2 s"."""
     finished = {event.id: event for event in only(ToolFinished, log)}
-    top = [event for event in only(ToolStarted, log) if event.parent is None]
+    planned = {key for plan in only(Plan, log) for key in plan.steps}
+    top = [s for s in only(ToolStarted, log) if s.parent is None and s.id not in planned]
     counts = Counter(step(event, finished.get(event.id)) for event in top)
-    line = " · ".join(label if n == 1 else f"{label} ×{n}" for label, n in counts.items())
+    parts = [label if n == 1 else f"{label} ×{n}" for label, n in counts.items()]
+    if planned:
+        researched = sum(key in finished and finished[key].ok for key in planned)
+        read = {found.source.n for found in only(SourceFound, log) if found.source.status == "read"}
+        pages = "1 page" if len(read) == 1 else f"{len(read)} pages"
+        parts.append(f"Researched {researched} of {len(planned)} questions, read {pages}")
+    line = " · ".join(parts)
     return f"{line}, {done[0].seconds:.1f} s" if line and (done := only(Done, log)) else line
 
 

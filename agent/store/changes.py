@@ -79,7 +79,7 @@ def apply(
 
 
 def _rows(connection: sa.Connection, visitor: str, kind: str, keys: list[str]) -> dict[str, Row]:
-    found = {}
+    found: dict[str, Row] = {}
     for start in range(0, len(keys), _KEYS_PER_QUERY):
         some = records.c.key.in_(keys[start : start + _KEYS_PER_QUERY])
         query = sa.select(records).where(records.c.visitor == visitor, records.c.kind == kind, some)

@@ -25,7 +25,7 @@ class Counters:
 
     def spend(self, day: str, quotas: Sequence[Quota], amount: int = 1) -> Quota | None:
         """Add to all the counts, or to none and return the quota that would be passed."""
-        with self._database.write("counters") as connection:
+        with self._database.write("counters", durable=False) as connection:
             rows = []
             for quota in quotas:
                 key = {"day": day, "name": quota.name, "subject": quota.subject}

@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ class Database:
         self._writer: AbstractContextManager[Any] = (
             threading.Lock() if self.is_sqlite else nullcontext()
         )
+        self.upsert = cache(self._upsert)  # building one takes longer than running it
         self._migrate()
 
     @contextmanager
@@ -43,17 +45,24 @@ class Database:
             raise _problem(error) from error
 
     @contextmanager
-    def write(self, lock: str | None = None) -> Iterator[sa.Connection]:
-        """A transaction. Those that name the same `lock` run one at a time, on any replica."""
+    def write(self, lock: str | None = None, durable: bool = True) -> Iterator[sa.Connection]:
+        """A transaction. Those that name the same `lock` run one at a time, on any replica.
+
+        One that is not `durable` skips the wait for the disk. It survives a crash, and once a
+        durable one has followed it, a power cut too.
+        """
         with self._writer, self.read() as connection:
             if self.is_sqlite:
+                connection.exec_driver_sql(
+                    f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
+                )
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             elif lock:
                 connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(lock))))
             yield connection
             connection.commit()
 
-    def upsert(self, table: sa.Table, *replacing: str) -> sa.Insert:
+    def _upsert(self, table: sa.Table, *replacing: str) -> sa.Insert:
         """An insert that, where the row exists, replaces these columns, or does nothing."""
         if self.is_sqlite:
             insert: Any = sqlite.insert(table)

@@ -48,6 +48,10 @@ class Snapshot:
     sources: list[Source]
     memory: dict[str, Any] | None
 
+    @property
+    def is_final(self) -> bool:
+        return bool(self.log and isinstance(self.log[-1], Done))
+
 
 class Turns:
     def __init__(self, database: Database) -> None:
@@ -91,7 +95,7 @@ class Turns:
         """Store progress and beat. Returns, for each turn still ours, its signals after commas."""
         ours = running.c.turn.in_([snapshot.turn for snapshot in snapshots])
         beat = running.update().where(ours).values(beat=time.time())
-        with self._database.write() as connection:
+        with self._database.write(durable=any(s.is_final for s in snapshots)) as connection:
             rows = connection.execute(beat.returning(running.c.turn, running.c.signal))
             signals: dict[int, str] = {row.turn: row.signal for row in rows}
             for snapshot in snapshots:
@@ -175,8 +179,8 @@ class Turns:
         if snapshot.log:
             update = turns.update().where(turns.c.id == snapshot.turn)
             connection.execute(update, _columns(snapshot.log))
-            if isinstance(snapshot.log[-1], Done):
-                connection.execute(running.delete().where(running.c.turn == snapshot.turn))
+        if snapshot.is_final:
+            connection.execute(running.delete().where(running.c.turn == snapshot.turn))
 
 
 def _columns(log: list[Event]) -> dict[str, Any]:

@@ -32,7 +32,7 @@ class Visitors:
 
     def touch(self, visitor: str) -> None:
         """Put off a known visitor's expiry."""
-        with self._database.write() as connection:
+        with self._database.write(durable=False) as connection:
             connection.execute(
                 visitors.update().where(visitors.c.id == visitor), {"seen": time.time()}
             )
@@ -82,5 +82,5 @@ class Visitors:
 
     def _put(self, visitor: str, preferences: Preferences, *replacing: str) -> None:
         row = {"id": visitor, "seen": time.time(), "preferences": preferences.model_dump()}
-        with self._database.write() as connection:
+        with self._database.write(durable="preferences" in replacing) as connection:
             connection.execute(self._database.upsert(visitors, *replacing), row)

@@ -22,8 +22,8 @@ def press(within, name):
 
 def open_view(page, name):
     press(page.locator("#navigation"), name)
-    expect(page.locator("dialog")).to_be_visible()
-    return page.locator("dialog")
+    expect(page.locator("#dialog")).to_be_visible()
+    return page.locator("#dialog")
 
 
 def downloaded(page, name):

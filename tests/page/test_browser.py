@@ -229,7 +229,7 @@ def test_a_citation_opens_an_attached_pdf_at_its_page(page, model):
 def test_the_shelf_is_kept_from_its_panel_with_no_model(page, model):
     books = b'Title,Author,Status,Review\nEmma,Jane Austen,read,"One.\nTwo."\nKim,Kipling,,\n'
     shelf = open_view(page, "Shelf")
-    shelf.locator("summary", has_text="Import").click()
+    press(shelf, "Import")
     shelf.locator("[type=file]").set_input_files({"name": "b.csv", "mimeType": "", "buffer": books})
     press(shelf, "Import")
     expect(shelf.locator(".card h3")).to_have_text(["Emma", "Kim"])
@@ -238,7 +238,7 @@ def test_the_shelf_is_kept_from_its_panel_with_no_model(page, model):
     expect(shelf.locator(".card h3")).to_have_text(["Emma"])
 
     card = shelf.locator(".card")
-    card.locator("summary").click()
+    card.get_by_role("button", name="Edit").dblclick()
     card.get_by_label("Rating").fill("4.5")
     card.get_by_label("Status").select_option("")
     press(card, "Save")

@@ -122,7 +122,7 @@ def test_a_passcode_cannot_be_guessed_at_leisure(shared):
 
 @pytest.mark.browser
 def test_a_visitor_gives_the_passcode_and_their_own_key(shared, visit, model, provider):
-    page = visit(shared.url, ready="dialog[open]")
+    page = visit(shared.url, ready="#dialog[open]")
     page.get_by_label("needs a passcode").fill("wrong")
     press(page, "Enter")
     page.get_by_label("is not right").fill("opèn sesame")

@@ -22,6 +22,8 @@ class Field:
 
     @property
     def label(self) -> str:
+        if self.name in ("url", "isbn", "id"):
+            return self.name.upper()
         return self.name.replace("_", " ").capitalize()
 
     @property

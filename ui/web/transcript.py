@@ -45,7 +45,8 @@ def parts(
 ) -> dict[str, Markup]:
     """In the order shown. With no `undoable`, no change has been undone yet."""
     log, done = turn.log, turn.done
-    finished = only(ToolFinished, log)
+    order = {started.id: n for n, started in enumerate(only(ToolStarted, log))}
+    finished = sorted(only(ToolFinished, log), key=lambda step: order[step.id])
     answered = {answer.id for answer in only(ApprovalAnswered, log)}
     cards = {found.source.n: found.source for found in only(SourceFound, log)}
     thoughts = [reply.reasoning for reply in [*only(Reply, log), events.draft(log)]]

@@ -11,6 +11,11 @@ let refused = null;
 
 export const box = () => $("message").querySelector("textarea");
 
+// Not on a phone, where the keyboard would cover the answer.
+export function focus() {
+  if (matchMedia("(pointer: fine)").matches) box().focus();
+}
+
 function write(text) {
   box().value = text;
   box().dispatchEvent(new Event("input", { bubbles: true })); // so that Gradio sees it
@@ -28,6 +33,7 @@ export function send() {
 // One at a time, since a second message needs the conversation that the first one starts.
 export function ask(message, files = new Map(), typed = false) {
   const choices = { assistant: $("assistant").value || null, deep: $("depth").value === "deep" };
+  focus();
   sending = sending.then(async () => {
     try {
       const attachments = await Promise.all(files.values());
@@ -35,7 +41,7 @@ export function ask(message, files = new Map(), typed = false) {
       $("depth").value = ""; // deep research is chosen for one question at a time
     } catch (error) {
       refused = typed ? null : message;
-      transcript.refuse(error.message);
+      transcript.refuse(error);
       if (!typed) return;
       write(message.text + box().value); // nothing that was typed or attached is lost
       files.forEach((id, chip) => id.then(() => showChip(chip, id), console.warn));
@@ -49,6 +55,7 @@ export function resend() {
 }
 
 export async function stop() {
+  focus();
   await sending;
   await call(`conversations/${transcript.conversation}/stop`, { body: {} });
 }

@@ -25,7 +25,8 @@ const actions = {
   newChat: () => transcript.open(null),
   openChat: (link) => transcript.open(link.parentElement.dataset.conversation),
   toggleMenu: () => showMenu(!$("app").classList.contains("menu-open")),
-  closeDialog: () => $("dialog").close(),
+  closeDialog: (button) => button.closest("dialog").close(),
+  unfold: (button) => button.nextElementSibling.showModal(),
   copyAnswer: (button) => copy(button.dataset.text),
   copyCode: (button) => copy(button.closest(".code").querySelector("code").textContent),
   undo: (button) => post("undo", button, { change: button.value }),
@@ -47,6 +48,7 @@ const actions = {
   },
   approve(button) {
     const { approval } = button.closest(".approval").dataset;
+    composer.focus();
     const body = { yes: button.value === "yes" };
     return call(`conversations/${transcript.conversation}/approvals/${approval}`, { body });
   },
@@ -101,6 +103,8 @@ function listen() {
   on(document, "click", (click) => {
     if (click.target === $("dialog")) return $("dialog").close();
     const element = click.target.closest("[data-action]:not(form), [data-get], [data-download]");
+    // The second click of a double one lands on whatever the first has put there.
+    if (click.detail > 1 && click.target.closest("button")) return click.preventDefault();
     if (!element || click.ctrlKey || click.metaKey) return;
     click.preventDefault();
     const { action, get, download: path } = element.dataset;
@@ -150,7 +154,10 @@ async function post(path, button, fields) {
   const result = button.closest("form")?.querySelector(":scope > .result");
   button.setAttribute("aria-busy", "true");
   const reply = await call(path, { body }).finally(() => button.removeAttribute("aria-busy"));
-  if (reply.outcome) result.replaceChildren(parse(reply.outcome));
+  if (reply.outcome) {
+    result.replaceChildren(parse(reply.outcome));
+    result.scrollIntoView({ block: "center" });
+  }
   return apply(reply);
 }
 
@@ -183,7 +190,7 @@ function showOpened(found) {
   showAssistant(found?.assistant ?? lasting.dogearedAssistant);
   showTitle(found?.title);
   markOpenConversation();
-  if (matchMedia("(pointer: fine)").matches) composer.box().focus(); // no keyboard pops up
+  composer.focus();
 }
 
 function markOpenConversation() {

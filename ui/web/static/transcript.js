@@ -78,9 +78,10 @@ export async function ask(message) {
   }
 }
 
-export function refuse(text) {
+export function refuse({ message, status }) {
   const refusal = fromTemplate("refusal");
-  refusal.querySelector("p").textContent = text;
+  refusal.querySelector("p").textContent = message;
+  refusal.querySelector("[data-get]").hidden = status !== 429; // a cap
   $("turns").append(refusal);
   toEnd();
 }
@@ -141,7 +142,6 @@ function finish(frame) {
 }
 
 function showRunning(running) {
-  if (!running && document.activeElement === $("stop")) $("message").querySelector("textarea").focus();
   $("stop").hidden = !running;
   if (running) $("announcer").textContent = "";
 }
