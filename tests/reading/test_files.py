@@ -108,6 +108,20 @@ def test_an_unreadable_file_is_refused_with_its_cause(make, cause):
         ("Маяк".encode("cp1251"), 'text/plain; Charset="Windows-1251"', "Маяк"),
         ("<meta charset=Shift_JIS><p>灯台".encode("sjis"), "text/html; charset=utf-8", "灯台"),
         ("<p>灯台".encode() + b"\xe7", "text/html; charset=utf-8", "灯台\ufffd"),
+        *(
+            (f"<meta charset={label}><p>{text}".encode(codec), "text/html", text)
+            for label, codec, text in [
+                ("Shift_JIS", "cp932", "①髙い灯台"),
+                ("EUC-JP", "euc_jis_2004", "①灯台"),
+                ("ISO-2022-JP", "iso2022_jp", "灯台"),
+                ("gb2312", "gb18030", "镕𠀀灯塔"),
+                ("euc-kr", "cp949", "똠 등대"),
+                ("latin1", "cp1252", "“5 €”"),
+                ("tis-620", "cp874", "“ไทย”"),
+            ]
+        ),
+        ("灯台".encode("sjis") + b"\x81", "text/plain; charset=sjis", "灯台\ufffd"),
+        ("Un café très bon à Noël ".encode() + b"\xa9", "", "Un café très bon à Noël \ufffd"),
         (b"\x1b[32ma\r\n\r\nb\fc", "", "a\n\nb\nc"),
         (b"<html><p>Mislabelled", "application/pdf", "Mislabelled"),
         (b"Files begin with %PDF-1.7.", "", "Files begin with %PDF-1.7."),

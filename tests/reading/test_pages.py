@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tools.web.reading._parsers.document import Unreadable
+from tools.web.reading._parsers.document import Redirect, Unreadable
 from tools.web.reading._parsers.formats import parse
 
 MENU = "<nav><a href='/'>Home</a> <a href='/about'>About us</a></nav>"
@@ -44,6 +44,43 @@ def read(body, head=""):
 )
 def test_structure_becomes_light_markdown(html, markdown):
     assert read(html).text == markdown
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<span>$116.97</span><span>$145</span><span>19% off</span>", "$116.97 $145 19% off"),
+        ("<del>15,99 €</del><b>12,99 €</b><i>-19%</i>", "15,99 € 12,99 € -19%"),
+        ("Now<b><i>£</i>8</b><s><i>£</i>10</s>", "Now £8 £10"),
+        ("<a href=a>2023</a><a href=b>2024</a>", "2023 2024"),
+        ("<span>$</span>1<span>,299</span><span>.50</span>", "$1,299.50"),
+        ("12<sup>99</sup>", "12^99"),
+        ("<b>20</b>24 <span>4</span><span>2</span><span>%</span>", "2024 42%"),
+    ],
+)
+def test_figures_stay_apart_and_whole(html, text):
+    assert read(f"<p>{html}").text == text
+
+
+def refreshing(content, body="Redirecting..."):
+    html = f'<META HTTP-EQUIV=Refresh content="{content}">{body}'
+    return parse(html.encode(), "text/html", "https://example.org/docs/old")
+
+
+@pytest.mark.parametrize("content", ["0; url=new", "5;URL='/docs/new#top'", "0.5, new"])
+def test_a_refresh_is_a_redirect(content):
+    with pytest.raises(Redirect) as raised:
+        refreshing(content)
+    assert raised.value.address == "https://example.org/docs/new"
+
+
+@pytest.mark.parametrize(
+    ("content", "rest"),
+    [("5", ""), ("5; url=old", ""), ("600; url=/out", ""), ("0;url=//[", ""), ("0; url=a", STORY)],
+    ids=lambda value: value[:30],
+)
+def test_a_page_that_refreshes_may_still_be_content(content, rest):
+    assert "Open today." in refreshing(content, f"<p>Open today.</p>{rest}").text
 
 
 def test_unclosed_font_tags_are_not_nesting():

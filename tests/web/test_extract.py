@@ -64,6 +64,20 @@ async def test_what_cannot_be_read_is_explained(dogeared, web):
         assert not result.ok and cause in result.text and "%PDF" not in result.text
 
 
+async def test_a_refresh_is_followed_as_warily_as_a_redirect(dogeared, web):
+    async def read(path, target):
+        body = f"<html><meta http-equiv=refresh content='0; url={target}'><p>Redirecting..."
+        return await dogeared.tool("extract_content", url=web.page(path, body=body).url)
+
+    honey = web.page("/honey", "Sealed honey keeps.")
+    unlisted = await read("/away", honey.url.replace("127.0.0.1", "localhost"))
+    assert not unlisted.ok and web.visits("/honey") == 0
+    assert "Sealed honey keeps." in (await read("/old", "honey")).text
+    await read("/ping", "pong")
+    circle = await read("/pong", "ping")
+    assert not circle.ok and "too many times" in circle.text
+
+
 async def test_a_path_is_never_read_as_a_page(dogeared, tmp_path):
     (tmp_path / "note.txt").write_text("Some private words.")
     result = await dogeared.tool("extract_content", url=str(tmp_path / "note.txt"))

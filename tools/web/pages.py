@@ -3,14 +3,15 @@
 import asyncio
 import sys
 
-from agent import Context, Source
+from agent import Context, Problem, Source
 from tools._http import Http, Refused
 from tools.web.cache import Cache
-from tools.web.reading import Document, Reader
+from tools.web.reading import Document, Moved, Reader
 from tools.web.sites import Sites, host_of, identity
 
 SECONDS = 20
 MAX_BYTES = 25_000_000
+MAX_REFRESHES = 3
 CACHE_SECONDS = 900
 CACHE_BYTES = 20_000_000
 
@@ -35,9 +36,15 @@ async def read_page(context: Context, url: str, sites: Sites) -> Document:
     http, reader, visitor = context.shared(Http), context.shared(Reader), context.visitor
 
     async def fetch() -> Fetched:
-        page = await http.get(url, visitor=visitor, seconds=SECONDS, max_bytes=MAX_BYTES)
-        media_type = page.headers.get("Content-Type", "")
-        return page.url, await reader.read(page.content, media_type=media_type, name=page.url)
+        address = url
+        for _ in range(1 + MAX_REFRESHES):
+            page = await http.get(address, visitor=visitor, seconds=SECONDS, max_bytes=MAX_BYTES)
+            kind = page.headers.get("Content-Type", "")
+            try:
+                return page.url, await reader.read(page.content, media_type=kind, name=page.url)
+            except Moved as moved:
+                address = moved.address
+        raise Problem("The page redirects too many times.")
 
     _refuse_if_blocked(url, sites)
     reached, document = await context.shared(_cache).get((url, http.private_hosts(visitor)), fetch)

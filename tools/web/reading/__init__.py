@@ -1,6 +1,6 @@
 """Turns the bytes of a page or a file into readable text."""
 
 from ._parsers.document import Document
-from .reader import Reader
+from .reader import Moved, Reader
 
-__all__ = ["Document", "Reader"]
+__all__ = ["Document", "Moved", "Reader"]

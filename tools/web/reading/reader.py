@@ -30,6 +30,14 @@ _CLOSED = "Documents cannot be read while Dogeared is shutting down."
 _CRASHED = "The reader stopped on this document, which may be damaged or too complex."
 
 
+class Moved(Problem):
+    """The page only sends its visitors on to `address`, which is as untrusted as the page."""
+
+    def __init__(self, message: str, address: str) -> None:
+        super().__init__(message)
+        self.address = address
+
+
 class Reader:
     """Reads documents in worker processes. It may be shared between threads and event loops."""
 
@@ -87,6 +95,8 @@ class Reader:
         if "traceback" in reply:
             logging.getLogger(__name__).info("A parser failed.\n%s", reply["traceback"])
             raise Problem(_CRASHED)
+        if "address" in reply:
+            raise Moved(reply["problem"], reply["address"])
         if "problem" in reply:
             raise Problem(reply["problem"])
         return Document(**reply["document"])

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 import psutil
 
-from .document import Unreadable
+from .document import Redirect, Unreadable
 from .formats import parse
 
 MAX_MEMORY = 512 * 2**20
@@ -66,6 +66,8 @@ def listen(source: BinaryIO, requests: SimpleQueue[Request]) -> None:
 def answer(data: bytes, media_type: str, name: str) -> dict[str, Any]:
     try:
         return {"document": asdict(parse(data, media_type, name))}
+    except Redirect as error:
+        return {"problem": str(error), "address": error.address}
     except Unreadable as error:
         return {"problem": str(error)}
     except MemoryError:

@@ -6,8 +6,10 @@ has little else to say.
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import urldefrag, urljoin
 
-from .document import Unreadable
+from .document import Redirect, Unreadable
 from .layout import Block, Box, Layout, is_hidden
 from .metadata import Metadata
 
@@ -50,13 +52,16 @@ _EMPTY_MOUNT = (
     "[not(normalize-space())]"
 )
 
+# With a wait of over ten seconds, the page was meant to be read first.
+_REFRESH = re.compile(r"""\s*(?:\d|10)(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.I)
+
 # Sizes in bytes.
 _TEASER = 1000
 _NOTICE = 300
 _SCRAP = 120
 
 
-def check_for_barrier(layout: Layout, content: list[Block], metadata: Metadata) -> None:
+def check_for_barrier(layout: Layout, content: list[Block], metadata: Metadata, url: str) -> None:
     """Raise Unreadable if `content` is not what a visitor came for."""
     if sum(block.size for block in content) > 2 * _TEASER:
         return
@@ -84,11 +89,26 @@ def check_for_barrier(layout: Layout, content: list[Block], metadata: Metadata) 
     ):
         raise Unreadable("This page is behind a paywall or a login.")
 
+    if onward := _refresh_target(layout, sum(block.size for block in content), url):
+        raise Redirect(onward)
+
     others = besides(_NEEDS_SCRIPT)
     if sum(block.size for block in others) < _SCRAP and has("//script | //noscript"):
         bare = not any(block.tag == "p" for block in others)
         if not content or has(_EMPTY_MOUNT) or (bare and says(_NEEDS_SCRIPT)):
             raise Unreadable("This page needs JavaScript to show its content.")
+
+
+def _refresh_target(layout: Layout, size: int, url: str) -> str | None:
+    for meta in layout.root.element.iter("meta"):
+        # Whole pages also offer a version of themselves to browsers without scripts.
+        most = _SCRAP if meta.xpath("ancestor::noscript") else _TEASER
+        refresh = meta.get("http-equiv", "").lower() == "refresh"
+        if refresh and size < most and (match := _REFRESH.match(meta.get("content", ""))):
+            with suppress(ValueError):  # Browsers ignore a malformed address too.
+                target = urldefrag(urljoin(url, match[1].strip())).url
+                return target if target != url else None
+    return None
 
 
 def _is_notice(block: Block, notice: re.Pattern[str]) -> bool:

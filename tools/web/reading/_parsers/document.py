@@ -19,3 +19,11 @@ class Document:
 
 class Unreadable(Exception):
     """A plain sentence on why there is no text. The parent process raises it as a Problem."""
+
+
+class Redirect(Unreadable):
+    """The page only sends its visitors on to `address`."""
+
+    def __init__(self, address: str) -> None:
+        super().__init__("This page only redirects to another.")
+        self.address = address

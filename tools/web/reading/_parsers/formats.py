@@ -2,11 +2,12 @@
 
 import codecs
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from resiliparse.parse.encoding import bytes_to_str, map_encoding_to_html5
+from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encoding_to_html5
 
 from .document import Document, Unreadable
 from .page import read_html
@@ -19,8 +20,20 @@ _HEADER_CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)")
 _MARKUP_CHARSET = re.compile(r"<(?:meta[^<>]+charset|\?xml[^<>]+encoding)\s*=\s*[\"']?([\w-]+)")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*|<!--[^>]*>\s*)*<(!doctype html|html|head|body)\b")
-_HTML_TAG = re.compile(r"<(script|div|span|p|h[1-6]|br|a|b|table|ul|pre|article|main)[\s/>]", re.I)
+_HTML_TAG = re.compile(
+    r"<(meta|script|div|span|p|h[1-6]|br|a|b|table|ul|pre|article|main)[\s/>]", re.I
+)
 _TEXT_SUFFIXES = (".txt", ".md", ".markdown", ".csv", ".tsv", ".json")
+# Python's codecs keep to the old standards. Browsers read these labels as their supersets.
+_SUPERSETS = {
+    "shift_jis": "cp932",
+    "euc_jp": "euc_jis_2004",
+    "iso2022_jp": "iso2022_jp_ext",
+    "gbk": "gb18030",
+    "big5": "big5hkscs",
+    "euc_kr": "cp949",
+    "iso8859-11": "cp874",
+}
 
 
 def parse(data: bytes, media_type: str = "", name: str = "") -> Document:
@@ -40,7 +53,7 @@ def parse(data: bytes, media_type: str = "", name: str = "") -> Document:
             "This is an old or password-protected Office file; save it as a plain DOCX or PDF."
         )
     else:
-        document = _read_text(data, media_type.lower(), file.suffix.lower())
+        document = _read_text(data, media_type.lower(), file.suffix.lower(), name)
     if not document.text.strip():
         raise Unreadable("This document has no text.")
     check_length(len(document.text))
@@ -61,7 +74,7 @@ def _pdf_start(data: bytes) -> int:
     return -1
 
 
-def _read_text(data: bytes, media_type: str, suffix: str) -> Document:
+def _read_text(data: bytes, media_type: str, suffix: str, name: str) -> Document:
     text = _decode(data, media_type)
     start = text[:4096].lstrip().lower()
     if len(_CONTROL.findall(start)) > max(2, len(start) / 50):
@@ -73,7 +86,7 @@ def _read_text(data: bytes, media_type: str, suffix: str) -> Document:
     labelled_text = media_type.startswith("text/") or suffix in _TEXT_SUFFIXES
     may_be_html = labelled_html or (start.startswith("<") and not labelled_text)
     if _HTML_START.match(start) or (may_be_html and _HTML_TAG.search(text)):
-        return read_html(text)
+        return read_html(text, name)
     if suffix in (".csv", ".tsv") or media_type.startswith(("text/csv", "text/tab-separated")):
         return read_csv(text)
     return read_plain(text)
@@ -86,4 +99,13 @@ def _decode(data: bytes, media_type: str) -> str:
     labels = _HEADER_CHARSET.findall(media_type) + _MARKUP_CHARSET.findall(head)
     declared = [name for label in labels if (name := map_encoding_to_html5(label, False))]
     # UTF-8 goes first whatever the label says: other text is almost never valid as UTF-8.
-    return bytes_to_str(data, "utf-8", "replace", declared or ["cp1252"])
+    if not (data.isascii() and "iso2022_jp" in declared):  # But this one always is.
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+    first, *others = [_SUPERSETS.get(name, name) for name in declared] or [_undeclared(data)]
+    return bytes_to_str(data, first, "replace", others)
+
+
+def _undeclared(data: bytes) -> str:
+    """The detector knows UTF-8 with a stray byte, but often mistakes Windows-1252 for its kin."""
+    return "utf-8" if detect_encoding(data, 0, html5_compatible=False) == "utf-8" else "cp1252"

@@ -28,6 +28,15 @@ _INLINE_CLUTTER = re.compile(
     r"sr-only|visually-?hidden|screen-?reader|editsection|headerlink|material-(icons|symbols)"
 )
 _LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#]+)")
+_SIGN = "[$¢-¥₠-₿]"
+# Two pieces of text, with a NUL between them, that are separate figures on a styled page.
+_FIGURES_MEET = re.compile(
+    rf"[\d%a-z]\0[A-Z]{{0,2}}{_SIGN}"
+    rf"|(?:{_SIGN}\s?[\d.,]*\d|(?<!\S)[\d.,]+\s?{_SIGN}|\d%)\0(?:\d|[-−]\d+\s?%)"
+    r"|\d\0\d+\s?%"
+)
+_FIGURE_START = re.compile(rf"[-−]?\d|[A-Z]{{0,2}}{_SIGN}")
+_SET_APART = ("a", "span", "time", "label", "del", "ins", "s", "strike", "data")
 _BREAK = "\0"  # Stands for <br> until white space is collapsed. The parser leaves no NUL in text.
 
 
@@ -99,6 +108,10 @@ class Layout:
 
     def _write(self, text: str | None, in_link: bool) -> None:
         if text and (self._pieces or not text.isspace()):
+            if self._pieces and _FIGURE_START.match(text):
+                before = "".join(piece[-20:] for piece in self._pieces[-4:])
+                if _FIGURES_MEET.search(f"{before.rpartition(_BREAK)[2]}\0{text[:8]}"):
+                    self._pieces.append(" ")
             self._pieces.append(text)
             if in_link:
                 self._linked += len(text.strip().encode())
@@ -122,7 +135,7 @@ class Layout:
         self._walk(element, child, in_link)
         if len(self.blocks) > start:  # A link or a custom element around blocks.
             self._close(child, box)
-        elif tag in ("a", "span", "time", "label") and not element.tail and _is_word_end(element):
+        elif tag in _SET_APART and not element.tail and _is_word_end(element):
             self._write(" ", False)
 
     def _item(self, element: Element, box: Box, in_link: bool, bullet: str) -> None:
@@ -200,10 +213,10 @@ class Layout:
 def _is_word_end(element: Element) -> bool:
     """Whether the next sibling starts a new word, which style sheets would have set apart."""
     after = element.getnext()
-    if after is None or after.tag not in ("a", "span", "time", "label"):
+    if after is None or after.tag not in _SET_APART:
         return False
     before, first = text_of(element), text_of(after)[:1]
-    return len(before) > 1 and (first.isupper() or (first.isdigit() and before[-1].isalpha()))
+    return len(before) > 1 and (first.isupper() or (first.isdigit() and before[-1].isalnum()))
 
 
 def text_of(element: Element) -> str:

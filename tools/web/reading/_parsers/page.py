@@ -16,13 +16,13 @@ _TOO_DEEP = "This page is nested too deeply to read."
 _TROUBLESOME = re.compile(r"<(?:/body|/html|/?font)(?:\s[^<>]*)?>", re.I)
 
 
-def read_html(html: str) -> Document:
+def read_html(html: str, url: str) -> Document:
     root = _tree(html)
     metadata = Metadata(root)
     try:
         layout = Layout(root)
         blocks = main_content(layout, discussion=metadata.is_discussion)
-        check_for_barrier(layout, blocks, metadata)
+        check_for_barrier(layout, blocks, metadata, url)
     except RecursionError:
         raise Unreadable(_TOO_DEEP) from None
     return Document(metadata.title, clean(join(blocks)), metadata.date)
