@@ -144,6 +144,13 @@ async def test_a_typed_list_keeps_titles_whole(listed, imported):
     ]
 
 
+async def test_the_report_names_what_was_guessed(imported):
+    data = workbook(Books=[["Title", "Author"], [date(1963, 11, 22), "Stephen King"]])
+    assert "into a date or a time: row 2 (1963-11-22)" in (await imported(data, "a.xlsx")).text
+    typed = await imported("Emma\nRebecca (Daphne du Maurier)", "a.txt")
+    assert "read as the author: line 2" in typed.text
+
+
 def bomb():
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:

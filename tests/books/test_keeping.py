@@ -26,6 +26,12 @@ async def test_a_book_is_added_updated_found_removed_and_restored(
     [
         (("Dune (Dune, #1)", "Frank Herbert"), ("dune", "F. Herbert"), 1),
         (("The Hobbit", "J.R.R. Tolkien"), ("Hobbit", "JRR Tolkien"), 1),
+        (("The Hobbit", "J.R.R. Tolkien"), ("Hobbit, The", "JRR Tolkien"), 1),
+        (("Wizard of Earthsea, A (Earthsea, #1)", ""), ("A Wizard of Earthsea", ""), 1),
+        (("Emma by Jane Austen", ""), ("Emma", "Alexander McCall Smith"), 2),
+        (("Stand by Me", ""), ("Stand", ""), 2),
+        (("Death by Black Hole", ""), ("Death", "Todd May"), 2),
+        (("Death by Black Hole", ""), ("Death by Black Hole", "Neil deGrasse Tyson"), 1),
         (("Good Omens", "Terry Pratchett & Neil Gaiman"), ("Good Omens", "Neil Gaiman"), 1),
         (("Snømannen", "Jo Nesbø"), ("Snomannen", "Jo Nesbo"), 1),
         (("Ender’s Game", ""), ("Ender's Game", "Orson Scott Card"), 1),
@@ -41,6 +47,21 @@ async def test_what_counts_as_one_book(dogeared, listed, first, second, books):
     for title, author in (first, second):
         assert (await dogeared.tool("add_book", title=title, author=author)).ok
     assert len(await listed("title")) == books
+
+
+@pytest.mark.parametrize("title", ["Emma", "Stand by Me"])
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("importing", [False, True])
+async def test_an_author_typed_into_the_title_makes_no_second_book(
+    dogeared, listed, imported, title, order, importing
+):
+    first, second = [(f"{title} by Jane Austen", ""), (title, "Jane Austen")][::order]
+    await dogeared.tool("add_book", title=first[0], author=first[1], rating=4)
+    if importing:
+        await imported(f"Title,Author\n{','.join(second)}")
+    else:
+        await dogeared.tool("add_book", title=second[0], author=second[1])
+    assert await listed("title", "author", "rating") == [(title, "Jane Austen", 4)]
 
 
 async def test_an_ambiguous_removal_asks_which_and_its_buttons_answer(dogeared, listed):

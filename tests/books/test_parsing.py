@@ -31,7 +31,15 @@ def test_authors_read_first_name_first(written, read):
 
 @pytest.mark.parametrize(
     ("written", "stars"),
-    [("4,5", 4.5), ("★★★½", 3.5), ("★★☆☆☆", 2), ("8/10", 4), ("Five stars", 5), ("0.0", None)],
+    [
+        ("4,5", 4.5),
+        ("★★★½", 3.5),
+        ("★★☆☆☆", 2),
+        ("8/10", 4),
+        ("Five stars", 5),
+        ("0.0", None),
+        ("４．５", 4.5),
+    ],
 )
 def test_ratings(written, stars):
     assert values.rating(written) == stars
@@ -63,6 +71,40 @@ def test_a_date_gains_no_parts_that_it_lacks():
         dates.read_date("3 March", None)
 
 
+BUTLER = {"title": "Kindred", "author": "Octavia Butler"}
+
+
+@pytest.mark.parametrize(
+    ("line", "fields"),
+    [
+        ("Kindred by Octavia Butler - 5 stars", BUTLER | {"rating": 5}),
+        ("Kindred - Octavia Butler 4.5/5", BUTLER | {"rating": 4.5}),
+        ("Kindred by Octavia Butler (8/10), DNF", BUTLER | {"rating": 4, "status": "abandoned"}),
+        ("Kindred (Octavia Butler) ★★★", BUTLER | {"rating": 3}),
+        ("Kindred by Octavia Butler - from Mum", BUTLER | {"notes": "from Mum"}),
+        ("Kindred - Octavia Butler - 1979 - 4 stars", BUTLER | {"notes": "1979", "rating": 4}),
+        ("Kindred - five stars", {"title": "Kindred", "rating": 5}),
+        ("Rebecca (Daphne du Maurier)", {"title": "Rebecca", "author": "Daphne du Maurier"}),
+        ("Alive by Piers Paul Read", {"title": "Alive", "author": "Piers Paul Read"}),
+        ("Dune - Part One by herbert", {"title": "Dune - Part One", "author": "herbert"}),
+        ("Odes by Two Men - Ann Lee", {"title": "Odes by Two Men", "author": "Ann Lee"}),
+        ("Mort (Disc World, #4)", {"title": "Mort", "series": "Disc World", "series_number": "4"}),
+        *(
+            (title, {"title": title})
+            for title in (
+                "Under Five Stars",
+                "Mort (Discworld)",
+                "Emma (Penguin Classics)",
+                "Northern Lights (His Dark Materials)",
+                "Percy Jackson and the Sea (Percy Jackson)",
+            )
+        ),
+    ],
+)
+def test_a_typed_line(line, fields):
+    assert read_books(File("a.txt", line.encode()), None).books == [Book(**fields)]
+
+
 CELLS = st.text(max_size=12) | st.text('0123456789/-.,:"\n★½ eE#(X)', max_size=14)
 
 
@@ -87,7 +129,9 @@ def test_csv_keeps_any_title_and_note(title, notes):
 
 ALIKE = st.builds(
     Book.of,
-    st.sampled_from(["Poems", "POEMS", "Poems (Works, #1)", "Poems (Works, #2)"]),
+    st.sampled_from(
+        ["Poems", "Poems by Brontë", "POEMS", "Poems (Works, #1)", "Poems (Works, #2)"]
+    ),
     st.sampled_from(["", "Brontë", "E. Bronte", "Emily Brontë", "Anne Brontë", "John Keats"]),
     rating=st.sampled_from([None, 1, 5]),
 )

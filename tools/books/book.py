@@ -27,24 +27,37 @@ class Identity(NamedTuple):
     number: str
 
     @property
-    def prefix(self) -> str:
-        """Books of one title have keys that start alike, so the index finds them."""
-        return f"{self.title[:100]}!"
+    def stem(self) -> str:
+        """What a title shares with the same title that has its author typed into it."""
+        return self.title.partition(" by ")[0]
+
+    @property
+    def prefixes(self) -> tuple[str, str]:
+        """Books of one stem have keys that start with these, so the index finds them."""
+        return f"{self.stem[:100]}!", f"{self.stem} by "[:100]
 
     @property
     def key(self) -> str:
         digest = blake2s(repr(tuple(self)).encode(), digest_size=6).hexdigest()
-        return f"{self.prefix}{self.number.zfill(4)}!{digest}"
+        return f"{self.title[:100]}!{self.number.zfill(4)}!{digest}"
 
     def fits(self, other: "Identity") -> bool:
         """An author or a series number that one side lacks is no difference."""
         if self.title != other.title:
-            return False
+            return self._spells_out(other) or other._spells_out(self)
         if self.number and other.number and self.number != other.number:
             return False
         if not (self.people and other.people):
             return True
         return names.share_a_person(self.people, other.people)
+
+    def _spells_out(self, other: "Identity") -> bool:
+        """Whether this is "Emma by Jane Austen", and the other is Emma with that author."""
+        title, _, byline = self.title.rpartition(" by ")
+        if self.people or not other.people or title != other.title:
+            return False
+        credited = names.people(byline.replace(" and ", ","))
+        return bool(credited) and Identity(title, credited, self.number).fits(other)
 
 
 class Book(BaseModel):
@@ -120,6 +133,8 @@ class Book(BaseModel):
         """This book with whatever `news` adds. Nothing is blanked, and no note is overwritten."""
         fields = {name: value for name, value in vars(news).items() if value}
         fields["title"] = max(self.title, news.title, key=_care)
+        if bool(self.author) != bool(news.author) and self.identity.title != news.identity.title:
+            fields["title"] = self.title if self.author else news.title  # the other has a byline
         fields["author"] = max(self.author, news.author, key=_care)
         fields["tags"] = tuple(dict.fromkeys(self.tags + news.tags))
         for name in DATES:

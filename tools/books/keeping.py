@@ -153,7 +153,7 @@ def named_book(context: Context, title: str, author: str | None) -> Book:
         repeats = names.share_a_person(names.people(byline), names.people(author))
         return split if repeats else whole
     shelf = Shelf(context)
-    if shelf.matches(whole):
+    if any(book.identity.title == whole.identity.title for book in shelf.matches(whole).values()):
         return whole
     # A person who fills in a title means all of it.
     is_full_name = not context.by_person and " " in byline

@@ -73,40 +73,40 @@ class _Library:
         self.books = dict(books)
         self.identities: dict[str, Identity] = {}
         self._slots: dict[str, str] = {}  # by key
-        self._by_title: dict[str, list[str]] = defaultdict(list)
+        self._by_stem: dict[str, list[str]] = defaultdict(list)
         self._comparisons = 0
         for slot, book in books.items():
             self.identities[slot] = identity = book.identity
             self._slots[identity.key] = slot
-            self._by_title[identity.title].append(slot)
+            self._by_stem[identity.stem].append(slot)
 
     def put(self, identity: Identity, book: Book, distinct: bool) -> tuple[str, str]:
         """The slot that a row ends in, and what it did there."""
         key = identity.key
         slots = [self._slots[key]] if key in self._slots else self._candidates(identity)
-        if (
-            len(slots) > 1
-        ):  # it could be any of them: it is its own book, unless it says nothing new
+        # It could be any of them: it is its own book, unless it says nothing new.
+        if len(slots) > 1:
             slots = [s for s in slots if self.books[s].updated(book) == self.books[s]][:1]
         if not slots:
             slot = f"new {len(self.books)}"
             self.books[slot], self.identities[slot], self._slots[key] = book, identity, slot
             if not distinct:
-                self._by_title[identity.title].append(slot)
+                self._by_stem[identity.stem].append(slot)
             return slot, "added"
         slot, old = slots[0], self.books[slots[0]]
         new = old if old == book else old.updated(book)
         if new == old:
             return slot, "unchanged"
         if self._slots.get(new.identity.key, slot) != slot:  # it would turn into another book
-            new = new.model_copy(update={"author": old.author, "series_number": old.series_number})
+            kept = {name: getattr(old, name) for name in ("title", "author", "series_number")}
+            new = new.model_copy(update=kept)
         self._slots.pop(self.identities[slot].key, None)
         self.books[slot], self.identities[slot] = new, new.identity
         self._slots[self.identities[slot].key] = slot
         return slot, "updated"
 
     def _candidates(self, identity: Identity) -> list[str]:
-        namesakes = self._by_title.get(identity.title, [])
+        namesakes = self._by_stem.get(identity.stem, [])
         self._comparisons += len(namesakes)
         if self._comparisons > MOST_COMPARISONS:
             raise Problem(

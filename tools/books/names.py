@@ -17,6 +17,10 @@ _SERIES = re.compile(
     r"(?P<number>\d{1,6}(?:[.-]\d{1,6})?)(?:\s*[;,].*)?",
     re.IGNORECASE,
 )
+# As catalogues file them: "Hobbit, The", "Wizard of Earthsea, A: A Novel".
+_ARTICLE_LAST = re.compile(
+    r"([^:]+), ?(the|an?|l[ea]s?|el|los|il|der|die|das)((?: ?[:(].*)?)", re.IGNORECASE
+)
 _BETWEEN_PEOPLE = re.compile(r"\s(?:&|and)\s|[;|]")
 _SUFFIXES = {"jr", "sr", "ii", "iii", "iv", "phd", "ph d", "md", "m d", "inc"}
 _PARTICLES = {"da", "de", "del", "der", "di", "du", "la", "le", "st", "van", "von"}
@@ -48,7 +52,9 @@ def fold(text: str) -> str:
 
 
 def title_key(title: str) -> str:
-    return fold(title).removeprefix("the ") or title
+    inverted = _ARTICLE_LAST.fullmatch(title) if "," in title else None
+    plain = inverted.expand(r"\2 \1\3") if inverted else title
+    return fold(plain).removeprefix("the ") or title
 
 
 def main_title(title: str) -> str:
@@ -75,10 +81,20 @@ def split_byline(line: str) -> tuple[str, str]:
     if not match or match.end() < len(line):
         return line, ""
     title, author = fold(match[1]), fold(match[2])
-    is_no_name = _NEVER_A_NAME.match(author) and not re.match(r"A(\.| [A-Z]\b)", match[2])
-    if is_no_name or title == author or title in _LEADS_INTO_BY:
+    if _is_no_name(match[2]) or title == author or title in _LEADS_INTO_BY:
         return line, ""
     return match[1], match[2]
+
+
+def could_be_people(text: str) -> bool:
+    """Unlike "loved it", "2019" and "His Dark Materials"."""
+    words = [word for word in text.split() if word not in _PARTICLES and word != "and"]
+    plain = any(word.islower() or word[0].isdigit() for word in words)
+    return not plain and not _is_no_name(text)
+
+
+def _is_no_name(text: str) -> bool:
+    return bool(_NEVER_A_NAME.match(fold(text))) and not re.match(r"A(\.| [A-Z]\b)", text)
 
 
 def authors(text: str, *, surname_first: bool | None = None) -> str:

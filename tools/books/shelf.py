@@ -28,7 +28,10 @@ class Shelf:
     def matches(self, book: Book, *, among_dislikes: bool = False) -> dict[str, Book]:
         """The stored books that this one may be."""
         wanted = book.identity
-        stored = (self.dislikes if among_dislikes else self.books).find(prefix=wanted.prefix)
+        records = self.dislikes if among_dislikes else self.books
+        stored: dict[str, Book] = {}
+        for prefix in wanted.prefixes:
+            stored |= records.find(prefix=prefix)
         keys = closest(wanted, {key: other.identity for key, other in stored.items()})
         return {key: stored[key] for key in keys}
 
@@ -65,6 +68,7 @@ class Shelf:
 def closest(wanted: Identity, candidates: Mapping[str, Identity]) -> list[str]:
     """The keys of the candidates that fit best. More than one means that it is ambiguous."""
     keys = [key for key, other in candidates.items() if wanted.fits(other)]
+    keys = [key for key in keys if candidates[key].title == wanted.title] or keys
     keys = [key for key in keys if candidates[key].people == wanted.people] or keys
     return [key for key in keys if candidates[key].number == wanted.number] or keys
 

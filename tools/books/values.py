@@ -30,6 +30,7 @@ _LEVELS = {
 }
 _NOTHING = {"", "none", "null", "n a", "na", "nan", "unknown", "unrated", "not rated"}
 _NUMBERS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5"}
+_PLAIN_MARKS = str.maketrans(",，．／", ".../", "\ufe0f")
 _RATING = re.compile(
     r"(\d+(?:\.\d+)?|\.\d+) ?(?:stars?)? ?(?:(?:/|out of|of) ?(\d+))? ?(?:stars?)?"
 )
@@ -41,7 +42,7 @@ def is_blank(text: str) -> bool:
 
 def stars(text: str) -> float | None:
     """A number of stars, which may be over five. None is unrated, as are Goodreads' zeros."""
-    text = text.strip().lower()[:100].replace(",", ".").replace("\ufe0f", "")
+    text = text.strip().lower()[:100].translate(_PLAIN_MARKS)
     if re.fullmatch(r"[★⭐* ]+½?[☆ ]*", text):
         return len(re.findall("[★⭐*]", text)) + 0.5 * ("½" in text)
     if is_blank(text):

@@ -18,7 +18,10 @@ AMBIGUOUS_DATES = (
     "Only the year was kept of dates that may be day first or month first "
     '(import again with dates set to "day-first" or "month-first")'
 )
+# A workbook keeps the date, and not how it was typed: 11/22/63 is shown as the computer prefers.
+DATE_AS_TITLE = "Check these titles, which a spreadsheet may have turned into a date or a time"
 
+_DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d?:\d\d:\d\d")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _GUARDED = re.compile(r"'+[=+\-@]")
 _YES = {"yes", "y", "true", "1", "x", "✓", "✔", "✅"}
@@ -76,6 +79,10 @@ class _Reader:
         if not title:
             self.contents.skipped.append(row.place)
             return
+        if _DATE_OR_TIME.fullmatch(title):
+            self._remark(DATE_AS_TITLE, row, title)
+        if "bracketed" in row.fields:
+            self.contents.remarks["A name in brackets was read as the author"].append(row.place)
         when = {name: self._date(row, name) for name in DATES if name in row.fields}
         status, shelves = self._status(row, when)
         labels = [*_split(row, "tags"), *shelves]
