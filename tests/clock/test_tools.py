@@ -68,11 +68,41 @@ async def test_a_conversion_shows_day_changes_and_working_hours(dogeared):
         ("Etc/GMT+10", "2027-03-16T03:00:00-10:00"),
     ]
     assert "13:00 on Tuesday 16 March 2027 in London" in result.text
-    assert [row[1:] for row in result.view.rows[:3]] == [
-        ["09:00", "Tue 16 Mar 2027", "UTC-04:00", "working hours"],
-        ["13:00", "Tue 16 Mar 2027", "UTC", "working hours"],
-        ["02:00", "Wed 17 Mar 2027 (next day)", "UTC+13:00", "outside working hours"],
+    assert result.view.rows[1:] == [
+        ["London", "13:00", "Tue 16 Mar", "work"],
+        ["Auckland", "02:00", "Wed 17 Mar (+1)", "off"],
+        ["UTC-10:00", "03:00", "Tue 16 Mar", "off"],
     ]
+
+
+async def test_a_conversion_tells_namesakes_apart(dogeared):
+    targets = ["Portland", "Portland, Maine", "IST"]
+    result = await dogeared.tool(
+        "convert_time", time="9:00", source="America/Los_Angeles", targets=targets
+    )
+    assert "The name Portland could also mean Portland, Maine" in result.text
+    assert "The name IST could also mean Israel" in result.text
+    assert [row[0] for row in result.view.rows[:3]] == [
+        "Los Angeles",
+        "Portland, Oregon, United States",
+        "Portland, Maine, United States",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("time", "source", "offset"),
+    [
+        ("2027-11-07T01:30", "EDT", "-04:00"),
+        ("2027-11-07T01:30", "est", "-05:00"),
+        ("2027-11-07T01:30", "Pacific Daylight Time", "-07:00"),
+        ("2027-10-31T02:30", "CEST", "+02:00"),
+        ("2027-07-01T09:00", "EST", "-04:00"),
+        ("2027-11-07T01:30", "ET", None),
+    ],
+)
+async def test_the_source_can_settle_an_hour_that_happens_twice(dogeared, time, source, offset):
+    result = await dogeared.tool("convert_time", time=time, source=source, targets=["UTC"])
+    assert result.data["source"]["time"].endswith(offset) if offset else "twice" in result.text
 
 
 async def test_the_date_line_can_put_two_days_between_places(dogeared):

@@ -1,5 +1,6 @@
 """The time anywhere, offline. docs/clock.md says how places and times are read."""
 
+from collections import Counter
 from datetime import datetime
 from typing import Annotated
 
@@ -13,6 +14,7 @@ from tools.clock.zones import write_offset
 
 MAX_TARGETS = 100
 MAX_OTHERS = 3
+SHORT_HOURS = {"working hours": "work", "outside working hours": "off", "weekend": "weekend"}
 PARTS_OF_DAY = {22: "night", 17: "evening", 12: "afternoon", 5: "morning", 0: "night"}  # from
 
 
@@ -30,7 +32,7 @@ def get_current_time_in_timezone(context: Context, timezone: str | None = None) 
     part = next(part for hour, part in PARTS_OF_DAY.items() if now.hour >= hour)
     lead = f"It is {part} in {place.label}: {write(now)}{_zone_note(place, now)}."
     return Result(
-        "\n".join([lead, *_doubts(atlas, match, now)]),
+        "\n".join([lead, *_doubts(atlas, timezone or "", match, now)]),
         _data(place, now),
         summary=f"{now:%H:%M} in {place.name}",
     )
@@ -50,31 +52,40 @@ def convert_time(
     if len(targets) > MAX_TARGETS:
         raise Problem(f"At most {MAX_TARGETS} places can be converted at once.")
     atlas = context.shared(Atlas)
-    matches = [atlas.find(typed, context.visitor.zone) for typed in (source, *targets)]
+    names = [source, *targets]
+    matches = [atlas.find(typed, context.visitor.zone) for typed in names]
     origin = matches[0].place
-    start = moment(time, atlas.zones.rules(origin.zone), origin.label, context.now)
+    start = moment(time, atlas.zones.rules(origin.zone), origin.label, context.now, source)
     times = [(match.place, _there(atlas, match.place.zone, start)) for match in matches]
 
     lines = [f"{write(start)} in {origin.label}{_zone_note(origin, start)} is:"]
-    rows: list[list[str]] = []
-    for place, at in times:
-        change, hours, offset = _day_change(start, at), _hours(at), write_offset(at.utcoffset())
-        remarks = ", ".join(filter(None, [change, hours]))
-        if rows:
-            lines.append(f"- {write(at)} in {place.label}{_zone_note(place, at)}: {remarks}.")
-        day = f"{at:%a} {at.day} {at:%b} {at.year}" + (f" ({change})" if change else "")
-        rows.append([place.label, f"{at:%H:%M}", day, offset, hours])
-    lines += dict.fromkeys(doubt for match in matches for doubt in _doubts(atlas, match, start))
-    table = views.Table(
-        columns=["Place", "Time", "Day", "Offset", "Hours"],
-        rows=rows,
-        caption="Working hours are taken as 09:00 to 17:00, Monday to Friday.",
-    )
+    for place, at in times[1:]:
+        remarks = ", ".join(filter(None, [_day_change(start, at), _hours(at)]))
+        lines.append(f"- {write(at)} in {place.label}{_zone_note(place, at)}: {remarks}.")
+    for typed, match in dict(zip(names, matches, strict=True)).items():
+        lines += _doubts(atlas, typed, match, start)
     return Result(
         "\n".join(lines),
         {"source": _data(origin, start), "times": [_data(*each) for each in times[1:]]},
-        table,
+        _table(start, times),
         summary=f"Converted {start:%H:%M} in {origin.name}",
+    )
+
+
+def _table(start: datetime, times: list[tuple[Place, datetime]]) -> views.Table:
+    """Terse enough for a phone. The text has the full names and the offsets."""
+    places = {place for place, _ in times}
+    namesakes = Counter(place.short_name for place in places)
+    rows = []
+    for place, at in times:
+        name = place.label if namesakes[place.short_name] > 1 else place.short_name
+        days = (at.date() - start.date()).days
+        day = f"{at:%a} {at.day} {at:%b}" + (f" ({days:+})" if days else "")
+        rows.append([name, f"{at:%H:%M}", day, SHORT_HOURS[_hours(at)]])
+    return views.Table(
+        columns=["Place", "Time", "Day", "Hours"],
+        rows=rows,
+        caption="Working hours are taken as 09:00 to 17:00, Monday to Friday.",
     )
 
 
@@ -94,7 +105,7 @@ def _zone_note(place: Place, at: datetime) -> str:
     return f" ({', '.join(detail for detail in details if detail != place.name)})"
 
 
-def _doubts(atlas: Atlas, match: Match, at: datetime) -> list[str]:
+def _doubts(atlas: Atlas, typed: str, match: Match, at: datetime) -> list[str]:
     """What else could have been meant, where that would change the time."""
     place, doubts = match.place, []
     here = _there(atlas, place.zone, at)
@@ -114,7 +125,7 @@ def _doubts(atlas: Atlas, match: Match, at: datetime) -> list[str]:
             others.setdefault(clock(other.zone), other)
     if others:
         named = [f"{other.label} ({time})" for time, other in others.items()][:MAX_OTHERS]
-        doubts.append(f"The name could also mean {' or '.join(named)}.")
+        doubts.append(f"The name {' '.join(typed.split())} could also mean {' or '.join(named)}.")
     return doubts
 
 

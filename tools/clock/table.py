@@ -54,6 +54,12 @@ class Place:
         return next((p for p in (self, *self.within) if p.kind is Kind.COUNTRY), None)
 
     @property
+    def short_name(self) -> str:
+        """An id such as America/New_York has nowhere to wrap, so its city stands for it."""
+        is_city_id = self.kind is Kind.ZONE and not self.name.startswith("Etc/")
+        return self.name.rpartition("/")[2].replace("_", " ") if is_city_id else self.name
+
+    @property
     def label(self) -> str:
         """Such as "Portland, Maine, United States". A state is named where it decides the time."""
         country = self.country

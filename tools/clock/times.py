@@ -19,8 +19,11 @@ _NOT_ZONES = ("at", "sat", "oct", "sept", "next", "last")
 _RELATIVE_DAYS = {"yesterday": -1, "": 0, "today": 0, "tonight": 0, "tomorrow": 1}
 
 
-def moment(typed: str, zone: tzinfo, place: str, now: datetime) -> datetime:
-    """`now` is the visitor's, and decides what day is meant when none is given."""
+def moment(typed: str, zone: tzinfo, place: str, now: datetime, source: str = "") -> datetime:
+    """`now` is the visitor's, and decides what day is meant when none is given.
+
+    `source` is the zone as it was typed. "EDT" there settles an hour that happens twice.
+    """
     if len(typed) > MAX_CHARS:
         raise Problem(f"A time can have at most {MAX_CHARS} characters.")
     if typed.strip().lower() == "now":
@@ -54,6 +57,9 @@ def moment(typed: str, zone: tzinfo, place: str, now: datetime) -> datetime:
             f"{place} is at {write_offset(_offset(first))} then, which is not what {typed} says. "
             "Give the local time alone, and its zone as the source."
         )
+    words = re.findall("[A-Z]+", source.upper())
+    named = {*words, "".join(word[0] for word in words if len(words) > 2)}  # or spelt out
+    readings = [reading for reading in readings if reading.tzname() in named] or readings
     if len(readings) > 1:
         raise Problem(
             f"{write(wall)} is ambiguous in {place}: it happens twice, because the clocks go back, "
