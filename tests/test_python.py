@@ -69,6 +69,20 @@ async def test_code_that_works(run, code, text):
 
 
 @pytest.mark.parametrize(
+    "code",
+    [
+        "```python\nif True:\n    x = 6\nx * 7\n```\n",
+        "  ~~~\r\n  x = 6\r\n\r\n  x * 7\r\n  ~~~",
+        "```6 * 7```",
+        "\n    if True:\n        x = 6\n\n    x * 7\n",
+        "fence = '''\n```\n'''\nlen(fence) + 37",
+    ],
+)
+async def test_fences_and_a_shared_indent_are_forgiven(run, code):
+    assert (await run(code)).text == "42"
+
+
+@pytest.mark.parametrize(
     ("code", "text"),
     [
         ("print('a')\n1 / 0", "a\nZeroDivisionError: division by zero\nIn: 1 / 0"),

@@ -14,8 +14,10 @@ async def run_python(code: str, context: Context) -> Result:
     Args:
         code: Python source. Variables last until you answer.
     """
+    from tools.python.rewrite import unwrap
     from tools.python.sandbox import execute
 
+    code = unwrap(code)
     outcome = await execute(code, context)
     return Result(
         outcome.text or "The code ran and printed nothing.",

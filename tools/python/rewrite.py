@@ -5,6 +5,8 @@ its result, unless the code is seen to await it: then its name gets the prefix L
 """
 
 import ast
+import re
+import textwrap
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
@@ -29,8 +31,17 @@ async def _gather(*items, return_exceptions=False):
     return await asyncio.gather(*[_settled(item, return_exceptions) for item in items])
 """
 
+_FENCED = re.compile(r"(?P<fence>`{3,9}|~{3,9})(?:[\w ]*\n)?(?P<code>.*?)(?P=fence)", re.DOTALL)
 _GATHER = {"asyncio.gather", "gather"}
 _TAKE_AWAITABLES = _GATHER | {"asyncio.create_task", "create_task", "asyncio.run"}
+
+
+def unwrap(code: str) -> str:
+    """The code without a Markdown fence around it, or an indent that all its lines share."""
+    code = code.replace("\r\n", "\n")
+    if fenced := _FENCED.fullmatch(code.strip()):
+        code = fenced["code"].rstrip()
+    return textwrap.dedent(code)
 
 
 def rewrite(code: str, tools: Collection[str], most_chars: int) -> str:
