@@ -6,11 +6,12 @@ from functools import cache
 
 from agent.events import Citation
 from agent.evidence.details import Detail, details
+from agent.evidence.figures import figures
 from agent.evidence.links import link_to
 from agent.evidence.markers import Claim, Clause, claims
 from agent.evidence.match import Match, Reading
 from agent.evidence.sources import Source
-from agent.evidence.words import is_unspaced, language, terms
+from agent.evidence.words import is_unspaced, terms
 
 # The support that a claim needs. The more sentences, the more of its words match by chance.
 PAGE_BAR = 0.4
@@ -23,7 +24,9 @@ DOUBT = 0.1  # the cost of each detail that the source may only imply
 # How close a passage must come to a claim:
 RELATED_ABOVE = 0.5  # when the model did not cite the source itself
 OPPOSITE_ABOVE = 0.6  # for a "not" on one side only to matter
-SAME_WORDS_ABOVE = 0.75  # when the languages seem to differ
+
+WORKED_OUT = "{} seems to be worked out from other figures"
+NOTHING_CLOSE = "nothing in the source comes close to this"
 
 
 def check(
@@ -70,7 +73,8 @@ class _Checker:
                     citation = _blank(n, claim, marker.start, marker.end)
                     if self.readable(n):
                         own = self._own_details(n, topic, parts)
-                        yield _fill(citation, self.match(n, topic), own, shared=len(group) > 1)
+                        citation = _fill(citation, self.match(n, topic), own, len(group) > 1)
+                        yield self._with_items(citation, claim, group) if claim.under else citation
                     elif n in self.sources:
                         link = link_to(self.sources[n].url, "", None)
                         reason = "the source could not be read"
@@ -85,6 +89,22 @@ class _Checker:
             if len(match.known) >= 2 and match.closeness >= RELATED_ABOVE:
                 citation = _blank(n, claim, claim.end, claim.end, related=True)
                 yield _fill(citation, match, details(match, claim.text), shared=False)
+
+    def _with_items(self, lead: Citation, claim: Claim, group: set[int]) -> Citation:
+        """A heading's citation is as good as the worst of the items under it."""
+        judged = []
+        for label, item in claim.under:
+            topic = " ".join(f"{claim.text} {label} {item}".split())
+            own = self._own_details(lead.n, topic, [(item, group)])
+            citation = lead.model_copy(update={"claim": topic})
+            judged.append(_fill(citation, self.match(lead.n, item), own, len(group) > 1))
+        if lead.reason != NOTHING_CLOSE:
+            judged.append(lead)
+        elif len(terms(claim.text)) > 2:  # more than a label such as "Key facts"
+            judged.append(
+                lead.model_copy(update={"found": None, "reason": "the lead-in was not found"})
+            )
+        return min(judged, key=lambda citation: (False, None, True).index(citation.found))
 
     def _numbers(self, clauses: list[Clause]) -> set[int]:
         cited = {n for clause in clauses for marker in clause.markers for n in marker.numbers}
@@ -101,7 +121,13 @@ class _Checker:
             others = (d for other in group - {n} for d in self.details(other, topic, text))
             return not disagrees and any(d.found and d.text == detail.text for d in others)
 
-        return [d for d, text, group in own if d.found or not excused(d, text, group)]
+        def worked_out(detail: Detail, text: str, group: set[int]) -> Detail:
+            given = (figure for m in group for figure in self.match(m, topic).figures())
+            lacking = [] if detail.found else [f for f in figures(text) if f.label == detail.text]
+            is_gap = any(figure.is_difference(text, given) for figure in lacking)
+            return Detail(detail.text, None, WORKED_OUT) if is_gap else detail
+
+        return [worked_out(*each) for each in own if each[0].found or not excused(*each)]
 
 
 def _blank(n: int, claim: Claim, start: int, end: int, related: bool = False) -> Citation:
@@ -129,12 +155,14 @@ def _fill(citation: Citation, match: Match, own: list[Detail], shared: bool) -> 
 def _judge(claim: str, match: Match, own: list[Detail], shared: bool) -> tuple[bool | None, str]:
     if not match.terms:
         return None, "the sentence has nothing to look for"
-    languages = {language(claim), match.reading.language} - {None}
-    if len(languages) == 2 and match.closeness < SAME_WORDS_ABOVE:
+    if match.is_foreign(claim):
         return None, "the source is in another language"
     if missing := [detail for detail in own if detail.found is False]:
         return False, missing[0].reason
     unclear = [detail for detail in own if detail.found is None]
+    doubts = "; ".join(dict.fromkeys(detail.reason for detail in unclear))
+    if any(detail.doubt == WORKED_OUT for detail in unclear):
+        return None, doubts
     has_figure = any(detail.sentences for detail in own)
     # A figure in its place is worth one more word, which it may not share: "ten" and "10".
     coverage = (len(match.known) + has_figure) / len(match.terms)
@@ -143,9 +171,9 @@ def _judge(claim: str, match: Match, own: list[Detail], shared: bool) -> tuple[b
         support /= PARTLY
     bar = PAGE_BAR * min(1, (1 + 2 * len(match.index) / WHOLE_PAGE) / 3)
     if support < bar or (not has_figure and match.has_only_names(claim)):
-        return False, "nothing in the source comes close to this"
+        return False, NOTHING_CLOSE
     if unclear:
-        return None, unclear[0].reason
+        return None, doubts
     if support < EXCERPT_BAR and not has_figure:
         return None, "the source is short, and puts it in other words if at all"
     if match.closeness > OPPOSITE_ABOVE and match.may_be_opposite(claim):

@@ -1,15 +1,16 @@
 """Whether a source has the figures, names and quotations of a claim."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 from typing import NamedTuple
 
 from agent.evidence import names
 from agent.evidence.figures import Figure, figures
 from agent.evidence.index import best_first
 from agent.evidence.match import Match
+from agent.evidence.opposites import opposites
 from agent.evidence.sentences import plain
 from agent.evidence.slots import Slot, slot
 from agent.evidence.words import fold, terms
@@ -19,8 +20,10 @@ RIVAL_ABOVE = 0.3
 RIVAL_DATE_ABOVE = 0.7  # pages are full of dates
 MOST_OCCURRENCES = 200  # of one figure's digits, looked at in one source
 
+ELSEWHERE = "the source has {}, but perhaps about something else"
+OPPOSITE = "the passage may say the opposite of {}"
+
 _CARRIES_ON = re.compile(r"(?:it|its|this|that|they|their|these|he|his|she|her)\b")
-_PRONOUN = re.compile(r"\b(?:he|she|it|they)\b")
 
 
 class Detail(NamedTuple):
@@ -44,6 +47,7 @@ def details(match: Match, text: str) -> list[Detail]:
     return [
         *(_Search(match, f, slot(text, f.text), claimed).result() for f in claimed if not f.minor),
         *_names(match, text),
+        *(Detail(f"“{word}”", found, OPPOSITE, at) for word, found, at in opposites(match, text)),
         *(Detail(f"“{q}”", names.has_quotation(match.index, q)) for q in names.quotations(text)),
     ]
 
@@ -52,29 +56,35 @@ def _names(match: Match, text: str) -> Iterator[Detail]:
     certain = names.names(text)
     for name in names.names(text, openers=True):
         is_name = name in certain or names.is_proper(match.index, name)
-        if is_name and _is_replaced(match, text, name):
-            yield Detail(name, False, sentences=(match.nearest[0],))
+        if is_name and (replaced := _replaced(match, text, name)):
+            yield replaced
         elif name in certain:
-            lacking = None if match.is_retelling else False
-            yield Detail(name, names.has_name(match.index, name) or lacking)
+            found = names.has_name(match.index, name) or (None if match.is_retelling else False)
+            yield Detail(name, found, "the source does not name {}")
 
 
-def _is_replaced(match: Match, text: str, name: str) -> bool:
-    """Whether the sentence that says the rest of a claim has another name in this one's place."""
-    if not (saying := match.saying(set(match.terms) - set(terms(name)))):
-        return False
+def _replaced(match: Match, text: str, name: str) -> Detail | None:
+    """The name, if the sentence that says the rest of a claim has another instead."""
+    rest = set(match.terms) - set(terms(name))
+    if not (saying := match.saying(rest)):
+        return None
     index, own = match.index, set(names.parts(name))
     sentence = plain(index.sentences[saying[0]])
     if all(saying[0] in index.holding(part) for part in own):
-        return False
+        return None
     ours, certain = slot(text, name), names.names(sentence)
-    return any(
-        ours.fit(slot(sentence, other))
-        and (other in certain or names.is_proper(index, other))
+    others = [
+        other
+        for other in names.names(sentence, openers=True)
+        if (other in certain or names.is_proper(index, other))
         and not set(names.parts(other)) <= set(names.parts(text))
         and not names.are_variants(name, other)
-        for other in names.names(sentence, openers=True)
-    )
+    ]
+    if any(ours.fit(slot(sentence, other)) for other in others):
+        return Detail(name, False, sentences=(saying[0],))
+    # In another word order, only two full names are surely rivals.
+    is_reworded = rest <= match.shared(saying[0]) and " " in name and " " in "".join(others)
+    return Detail(name, None, ELSEWHERE) if is_reworded else None
 
 
 @dataclass
@@ -91,13 +101,13 @@ class _Search:
         self.other_terms = set(self.match.terms) - self.own_terms
 
     def result(self) -> Detail:
-        figure, reading, text = self.figure, self.match.reading, self.figure.text
+        figure, reading, text = self.figure, self.match.reading, self.figure.label
         seen = [(i, other) for i in self._candidates() for other in reading.figures(i)]
         contested = dict.fromkeys(i for i, other in seen if self._is_rival(other))
         stating = tuple(i for i, other in seen if self._states(i, other, i in contested))
-        rivals = [i for i in contested if i not in stating and self._outweighs(i, stating)]
-        if (same_day := self._same_day(contested)) and not self._same_day(stating):
-            return Detail(text, False, sentences=same_day)
+        # "The age was set at 25" may be the source of "25 years old".
+        bare = tuple(i for i, f in seen if figure.unit and not f.kind and f.states(figure))
+        rivals = [i for i in contested if i not in stating + bare and self._outweighs(i, stating)]
         replaced = self._replaced(stating)
         if not (rivals or replaced) and any(map(self._is_about_claim, stating)):
             return Detail(text, True, sentences=stating)
@@ -114,8 +124,8 @@ class _Search:
             return Detail(text, False, sentences=(rival,))
         if self._is_page_date(stating) and not contested.keys() & self.match.nearest[:1]:
             return Detail(text, True)
-        if stating:
-            return Detail(text, None, "the source has {}, but perhaps about something else")
+        if stating or any(map(self._is_about_claim, bare)):
+            return Detail(text, None, ELSEWHERE)
         return Detail(text, None if self._may_be_implied() else False)
 
     def _is_page_date(self, stating: tuple[int, ...]) -> bool:
@@ -148,21 +158,6 @@ class _Search:
             under_label = len(terms(self.match.index.sentences[i])) == 1 and self._shared(i - 1)
             return bool(self._shared(i) or under_label) and not contested
         return not (contested and self._loses_within(i))
-
-    def _same_day(self, sentences: Iterable[int]) -> tuple[int, ...]:
-        """For the year of "3 March 2021": those of some sentences that have 3 March."""
-        at = self.claimed.index(self.figure)
-        day = self.claimed[at - 1]
-        if not (at and self.figure.kind == "year" and day.kind == "date" and not any(day.leeway)):
-            return ()
-        figures_in = self.match.reading.figures
-        return tuple(
-            i
-            for i in sentences
-            if self._shared(i) - set(terms(day.text))
-            for before, year in pairwise(figures_in(i))
-            if before.states(day) and year.kind == "year"
-        )
 
     def _fit(self, i: int, wanted: Callable[[Figure], bool]) -> int:
         """How well the best of some figures in a sentence stands where the claim's does."""
@@ -197,15 +192,13 @@ class _Search:
     def _outweighs(self, rival: int, stating: tuple[int, ...]) -> bool:
         """Whether a rival's sentence fits the claim better than all that have its own figure."""
         theirs, weight = self._shared(rival), self.match.weight
-        # "She" or "it" may be whatever the source opens with.
-        subject = self._shared(0) if _PRONOUN.search(self.match.index.folded[rival]) else set()
         for i in stating:
             ours = self._shared(i)
             # "It runs for 10 hours" takes its subject from the sentence before.
             carries_on = i == rival + 1 and _CARRIES_ON.match(self.match.index.folded[i])
             if carries_on and theirs != self.other_terms:
                 return False
-            if weight(ours - theirs - (subject if i else set())) >= weight(theirs - ours) / 3:
+            if weight(ours - theirs) >= weight(theirs - ours) / 3:
                 return False
         return bool(theirs)
 

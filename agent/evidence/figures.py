@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 from agent.evidence.units import CURRENCY, Unit, convert, unit_at
 from agent.evidence.words import fold, terms
@@ -65,6 +67,10 @@ _BEFORE_MONTH = re.compile(r"\b(?:in|since|until|during|early|late|mid)[ -]\Z", 
 _POINTER = re.compile(r"\b(?:source|passage|document|result|pages?|pp?\.|id) #?\Z", re.IGNORECASE)
 _MODEL = re.compile(r"[A-Za-z]+(?<![\d ]x)\Z")  # M3 or H100, but not 1920x1080
 _NOUN = re.compile(r"\+?(?:[ -](?![A-Z])([^\W\d_\u0e00-\u9fff]{3,})| ?([\u4e00-\u9fff]))")
+_BEFORE_GAP = re.compile(r"\b(?:by|sav\w+|difference|discount)(?: you| of| is| about)* \Z", re.I)
+_AFTER_GAP = re.compile(
+    r" (?:\w+s )?(?:more|less|off|extra|apart|discount|saving|difference|\w{3,}er)\b"
+)
 _RANGE = re.compile(r"\s?(?:[-–—x×]|to|and|or)\s?")
 
 
@@ -78,6 +84,7 @@ class Figure:
     unit: Unit | None = None
     leeway: tuple[float, float] = (0, 0)  # how far below and above it a rounded value may lie
     minor: bool = False  # "one of the", "a second time": as much a word as a number
+    noun: str = ""  # the end of `text`, taken for the thing counted, though it may be a verb
 
     def states(self, claimed: "Figure") -> bool:
         """Whether this figure in a source bears out one in a claim."""
@@ -105,6 +112,28 @@ class Figure:
             for value in self.values
             for wanted in claimed.values
         )
+
+    def is_difference(self, claim: str, given: Iterable["Figure"]) -> bool:
+        """Whether a claim offers it as a difference, "300 g lighter", that two figures make."""
+        before, _, after = claim.partition(self.label)
+        if not (_BEFORE_GAP.search(before) or _AFTER_GAP.match(after)):
+            return False
+        gaps = []
+        for one, other in permutations(given, 2):
+            if one.kind == other.kind == self.kind:
+                gaps.append(one._in(self.unit) - other._in(self.unit))
+            elif one.kind == other.kind and self.kind == "share" and min(one.values):
+                gaps.append(round(abs(other._in(one.unit) / one._in(None) - 1) * 100))
+        slack = 0.06 if any(self.leeway) else 0.01
+        return any(math.isclose(gap, self._in(None), rel_tol=slack) for gap in gaps)
+
+    def _in(self, unit: Unit | None) -> float:
+        value = min(self.values)
+        return convert(value, self.unit, unit) if self.unit and unit else value
+
+    @property
+    def label(self) -> str:
+        return self.text.removesuffix(self.noun)
 
     @property
     def counts(self) -> bool:
@@ -169,7 +198,7 @@ def _number(match: re.Match[str]) -> Figure:
     if letter := re.match(r"[kKmMbBtT]\b", text[end : end + 2]):
         scale = _LETTER_SCALES[letter[0].lower()]
         values |= {value * scale for value in values}
-    unit, kind = None, ""
+    unit, kind, counted = None, "", ""
     if symbol := CURRENCY.search(before):
         unit, start, end = unit_at(symbol[0], 0)[0], start - len(symbol[0]), end + bool(letter)
     elif not (letter and letter[0].isupper()):
@@ -184,7 +213,7 @@ def _number(match: re.Match[str]) -> Figure:
         span = 99 if re.fullmatch(r"1\d00", digits) else 9  # the 1600s, the 1990s
         return Figure(digits, "year", frozenset(values), leeway=(0, span if decade else 0))
     elif (noun := _NOUN.match(text, end)) and (named := terms(noun[0])):
-        kind, end = named[0], noun.end()
+        kind, end, counted = named[0], noun.end(), noun[0]
 
     # 1.2 million and 1.2 kg are rounded by their form; 1,200 only when a word says so.
     decimals = len(digits.partition(".")[2])
@@ -192,7 +221,7 @@ def _number(match: re.Match[str]) -> Figure:
     leeway = _leeway(before, abs(max(values)), scale / 10**decimals / 2 if is_rounded else 0)
     is_word = not unit and fold(match[0]) in ("one", "first", "second", "third")
     minor = is_word or bool(_POINTER.search(before))
-    return Figure(text[start:end], kind, frozenset(values), unit, leeway, minor)
+    return Figure(text[start:end], kind, frozenset(values), unit, leeway, minor, counted)
 
 
 def _leeway(before: str, size: float, rounding: float) -> tuple[float, float]:

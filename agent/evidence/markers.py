@@ -3,13 +3,14 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 
 from agent.evidence.sentences import Span, plain, sentences
 
 LONGEST_CLAIM = 1000  # characters; a model that runs on without a full stop is cut here
 WIDEST_RANGE = 20  # [1-100] is an interval, not a hundred sources
+PROSE = -1  # the depth of a line that is neither a heading nor in a list
 
 _LABEL = r"(?:(?:sources?|src|refs?|references?|doc|document|cite|citation)[ :.#]{0,2}|[\^#S])?"
 _ITEM = rf"{_LABEL}\d{{1,3}}(?: ?[-–—] ?\d{{1,3}})?"
@@ -40,6 +41,7 @@ _REFERENCES = re.compile(
 )
 # A marker after a full stop ends the sentence, even after "grade A." or before "iPhones".
 _CLOSING_MARKER = re.compile(r"[.!?] ?\0+(?= [a-z]?[A-Z])")
+_HEADER_ROW = re.compile(r"^.*(?=\n[ |:]*-[-: ]*\|[-|: ]*$)", re.MULTILINE)
 _BULLET = re.compile(r"\s*(?:[-*+•]\s+|\d+[.)]\s+)?[*_]*")
 
 
@@ -60,12 +62,14 @@ class Clause:
 
 @dataclass(frozen=True)
 class Claim:
-    """A sentence, list item or table row of an answer, as plain text."""
+    """A sentence, list item, table row or header cell of an answer, as plain text."""
 
     text: str
     start: int
     end: int
     clauses: list[Clause]
+    # The uncited items or cells that it heads, each after its row's label, if it has one.
+    under: list[tuple[str, str]] = field(default_factory=list)
 
 
 def claims(answer: str) -> list[Claim]:
@@ -80,13 +84,49 @@ def claims(answer: str) -> list[Claim]:
     marked = _blank(prose, ((marker.start, marker.end) for marker in markers), "\0")
 
     broken = _CLOSING_MARKER.sub(lambda match: match[0][:-1] + "\f", marked).replace("\0", " ")
+    broken = _HEADER_ROW.sub(lambda row: re.sub(r"(?<=.)\|", "\f", row[0]), broken)
     spans = [s for s in sentences(broken, LONGEST_CLAIM) if re.search(r"\w", marked[slice(*s)])]
     if markers and not spans:
         spans = [(0, 0)]
     owned: list[list[Marker]] = [[] for _ in spans]
     for marker in markers:
         owned[_owner(marked, spans, marker)].append(marker)
-    return [_claim(marked, span, own) for span, own in zip(spans, owned, strict=True)]
+    found = [_claim(marked, span, own) for span, own in zip(spans, owned, strict=True)]
+    _nest(marked, found)
+    return found
+
+
+def _nest(marked: str, found: list[Claim]) -> None:
+    """Puts what cites nothing under the cited heading, lead-in or header cell above it."""
+    leads: list[tuple[int, Claim]] = []
+    columns: dict[int, Claim] = {}
+    previous = 0
+    for claim in found:
+        start = marked.rfind("\n", 0, claim.start) + 1
+        line, is_cited = marked[start:].partition("\n")[0], len(claim.clauses) > 1
+        depth = _depth(line)
+        # Prose after a list has left the list's heading behind.
+        leads = [lead for lead in leads if lead[0] < depth and not depth == PROSE < previous]
+        previous, columns = depth, columns if "|" in line else {}
+        if _HEADER_ROW.match(marked, start):
+            columns |= {line.count("|", 0, claim.start - start + 1): claim} if is_cited else {}
+        elif columns:
+            for n, cell in enumerate(line.split("|")):
+                if n in columns and "\0" not in cell and re.search(r"\w", cell):
+                    columns[n].under.append((plain(line).partition("|")[0], plain(cell)))
+        elif is_cited and not re.search(r"[.!?。]$", claim.text):
+            leads.append((depth, claim))
+        elif leads and depth >= PROSE and "\0" not in line and not claim.text.endswith((":", "?")):
+            leads[-1][1].under.append(("", claim.text))
+
+
+def _depth(line: str) -> int:
+    """Headings come first, then bold lines and cited lead-ins, prose, and lists by their indent."""
+    if item := re.match(r"(\s*)(?:([-*+•] )|\d+[.)] |\|)", line):
+        return 2 * len(item[1]) + bool(item[2])
+    if heading := re.match(r"#{1,6}(?= )", line):
+        return len(heading[0]) - 9
+    return PROSE - bool(re.fullmatch(r"\*\*[^*]+\*\*[\0: ]*|.*(?:\0:|: ?\0+) *", line))
 
 
 def _owner(marked: str, spans: list[Span], marker: Marker) -> int:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from agent.evidence.figures import Figure, figures
@@ -87,15 +87,29 @@ class Match:
         return {term for term in self.known if i in self.index.holding(term)}
 
     def saying(self, rest: set[str]) -> list[int]:
-        """The nearest sentence, if it has most of some terms."""
-        bar = SAYS_ABOVE * self.weight(rest)
-        return [i for i in self.nearest[:1] if self.weight(self.shared(i) & rest) >= bar]
+        """The sentence with most of some terms, if that is enough; of equals, the nearest."""
+        held = {i: self.weight(self.shared(i) & rest) for i in self.nearest}
+        best = sorted(held, key=lambda i: -held[i])[:1]
+        return [i for i in best if held[i] >= SAYS_ABOVE * self.weight(rest)]
+
+    def is_foreign(self, claim: str) -> bool:
+        """Whether the languages seem to differ, and the source lacks most of the claim's words."""
+        said, languages = self._said(claim), {language(claim), self.reading.language} - {None}
+        return len(languages) == 2 and len(said & self.known) <= len(said) / 2
+
+    def figures(self) -> Iterator[Figure]:
+        """The figures that lie nearest to the claim's words."""
+        for i in best_first({i: self.scores.get(i, 0) for i in self.index.matching(r"\d+")}, 20):
+            yield from self.reading.figures(i)
 
     def has_only_names(self, claim: str) -> bool:
         """Whether the source knows who is meant, but none of what is said about them."""
-        said = terms(" ".join(word for word in claim.split() if not word[0].isupper()))
-        said = [term for term in said if term in self.terms and not term[0].isdigit()]
+        said = self._said(claim)
         return bool(said) and self.known.isdisjoint(said) and len(names(claim)) < 2
+
+    def _said(self, claim: str) -> set[str]:
+        said = terms(" ".join(word for word in claim.split() if not word[0].isupper()))
+        return {term for term in said if term in self.terms and not term[0].isdigit()}
 
     def may_be_opposite(self, claim: str) -> bool:
         """Whether the nearest sentences deny a word that the claim affirms, or the reverse."""

@@ -21,6 +21,8 @@ _MARKUP = re.compile(
 )
 # In a PDF a full line that stops short of punctuation goes on, even to a name or a number.
 _WRAPPED = re.compile(r"(?<=[^\n\f]{50}[a-z,])\n(?!\d+[.)] )\w")
+# "Acme Inc." ends a sentence only before a word such as "The".
+_FIRM = re.compile(r"(?:(?<=Bros|Corp)|(?<=Inc|Ltd))\.['’]? (?!(?:They?|This|Its?|In|He|She)\b)")
 _ROW = re.compile(r" {0,8}\|")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|[a-z]\.[a-z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Sen|Rep|Rev|Lt|Col|Capt|Nos?|Nr"
@@ -38,7 +40,7 @@ def sentences(text: str, longest: int | None = None) -> Iterator[Span]:
         stop, end = match.span()
         if match[0] == "." and _ABBREVIATION.search(text, max(0, stop - 6), end):
             continue
-        if text[0] == "\f" and _WRAPPED.match(text, stop):
+        if _FIRM.match(text, stop) or (text[0] == "\f" and _WRAPPED.match(text, stop)):
             continue
         if text[stop] not in "\n\f" and _ROW.match(text, start):
             continue

@@ -7,7 +7,7 @@ from agent.evidence.words import terms
 
 REACH = 2  # terms
 
-_CLAUSE_BREAK = re.compile(r"[,;] |[|()，；–—]| (?:and|but|while|whereas|-) ")
+CLAUSE_BREAK = re.compile(r"[,;] |[|()，；–—]| (?:and|but|while|whereas|-) ")
 _ROLE = re.compile(r"\b(to|from|with|for|against|before|after|until) (?:an? |the )?\Z")
 
 
@@ -29,8 +29,8 @@ class Slot(NamedTuple):
 def slot(sentence: str, part: str) -> Slot:
     """Where some words stand in their clause."""
     left, _, right = sentence.partition(part)
-    before = terms(_CLAUSE_BREAK.split(left)[-1])[::-1][:REACH]
-    after = terms(_CLAUSE_BREAK.split(right)[0])[:REACH]
+    before = terms(CLAUSE_BREAK.split(left)[-1])[::-1][:REACH]
+    after = terms(CLAUSE_BREAK.split(right)[0])[:REACH]
     if left.endswith(" by "):  # "built by Ada" says what "Ada built" does
         return Slot([], before)
     # "Sailed to Rome" does not contradict "sailed from Athens".

@@ -45,6 +45,10 @@ _COMMON_WORDS = {
     "था थी थे ने पर में लिए से है हैं",
 }
 COMMON_WORDS = {language: frozenset(text.split()) for language, text in _COMMON_WORDS.items()}
+# English has these too, as words or in names, so one alone does not show another language.
+_BORROWED = re.compile(
+    "a[lm]|con|d[aeiu]|del|die|e[lnt]|est|l[aeo]s?|m[ei]t|non|p[ae]r|plus|v[ao]n"
+)
 
 
 def estimate_tokens(text: str) -> int:
@@ -111,10 +115,11 @@ def language(text: str) -> str | None:
         return scripts.most_common(1)[0][0]
     found = words(text)
     likeliest = _likeliest(found)
-    if sum(len(word) > 1 and word in COMMON_WORDS[likeliest] for word in found) > len(found) / 10:
+    signs = [word for word in found if len(word) > 1 and word in COMMON_WORDS[likeliest]]
+    if len(signs) > len(found) / 10 and not _BORROWED.fullmatch(" ".join(set(signs))):
         return likeliest
-    accented = sum(count for letter, count in letters.items() if not letter.isascii())
-    return "LATIN" if accented > letters.total() / 50 else None
+    accented = sum(not word.isascii() for word in re.findall(r"\w+", text) if word.islower())
+    return "LATIN" if accented > len(found) / 10 else None
 
 
 def _likeliest(found: list[str]) -> str:

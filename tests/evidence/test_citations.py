@@ -85,8 +85,8 @@ def test_a_claim_in_the_source_is_found(claim):
         ("The Basic costs $1,200.", "$1,200"),
         ("The Basic costs €899.", "€899"),
         ("The Basic has 16 GB of memory.", "16 GB"),
-        ("Acme employs two engineers.", "two engineers"),
-        ("Acme has sold 2.34 billion laptops.", "2.34 billion laptops"),
+        ("Acme employs two engineers.", "two"),
+        ("Acme has sold 2.34 billion laptops.", "2.34 billion"),
         ("Acme was founded in 1998.", "1998"),
         ("Acme was founded in 1985.", "1985"),
         ("The Aero went on sale on March 4, 2021.", "March 4"),
@@ -203,7 +203,17 @@ def test_an_added_name_is_never_found_and_is_marked_in_a_short_sentence():
         "Tomas Brandt and later a new wing.",
         HISTORY,
     )
-    assert (retold.found, retold.reason) == (None, "the source may only imply Yorkshire")
+    assert (retold.found, retold.reason) == (None, "the source does not name Yorkshire")
+
+
+def test_every_doubt_is_named():
+    claim = (
+        "The college, a Yorkshire school that taught navigation, gained a "
+        "library designed by Tomas Brandt and later a new wing facing Denmark."
+    )
+    citation = only(claim, HISTORY)
+    assert citation.found is None
+    assert all(f"does not name {name}" in citation.reason for name in ("Yorkshire", "Denmark"))
 
 
 def test_a_year_may_come_from_the_date_of_the_page():
@@ -276,6 +286,144 @@ def test_an_answer_without_markers_gets_related_passages():
 def test_an_answer_with_a_marker_gets_no_related_passages():
     answer = "The battery lasts 10 hours [1]. A full charge takes 90 minutes."
     assert [c.related for c in check(answer, sources(REVIEW), related=[1])] == [False]
+
+
+PLANS = "The Basic plan costs $10 a month. The Team plan costs $90 a year. Both have email support."
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Basic costs ${} per month",
+        "Basic costs ${} plus tax",
+        "Basic costs ${} per month, non-stop",
+        "Basic plan café costs ${}",
+    ],
+)
+def test_a_borrowed_word_does_not_make_another_language(claim):
+    assert only(claim.format(99), PLANS).reason == "the source does not have $99"
+    assert "language" not in only(claim.format(10), PLANS).reason
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["Il piano costa 99 dollari.", "El plan cuesta 99 euros al mes.", "Der Tarif kostet 9."],
+)
+def test_a_short_claim_in_another_language_is_not_checked(claim):
+    assert only(claim, PLANS).reason == "the source is in another language"
+
+
+REPORT = f"""Sales rose 12% last year, while costs fell 3%. More than 10 million people use the app.
+{PLANS} Maria Lopez is the chief executive of Acme. Tom Reed runs the sales team at Acme.
+The firm was founded by Ann Berg in a garage."""
+
+
+@pytest.mark.parametrize(
+    ("claim", "right", "wrong"),
+    [
+        ("Basic costs $10 {}.", "per month", "a year"),
+        ("The Basic plan costs $10{}.", "/mo", " annually"),
+        ("Sales {} 12%.", "grew", "fell"),
+        ("Costs {} 3%.", "dropped", "rose"),
+        ("Sales were {} 12% last year.", "up", "down"),
+        ("{} 10 million people use the app.", "Over", "Fewer than"),
+        ("{} is the chief executive.", "Maria Lopez", "Tom Reed"),
+        ("{} founded the firm.", "Ann Berg", "Maria Lopez"),
+    ],
+)
+def test_one_word_turns_a_claim_round(claim, right, wrong):
+    assert only(claim.format(right), REPORT).found is True
+    assert only(claim.format(wrong), REPORT).found is False
+
+
+@pytest.mark.parametrize(
+    ("claim", "right", "wrong"),
+    [
+        ("Acme's yearly sales {} by 12%.", "increased", "declined"),
+        ("The app has {} than 10 million users.", "more", "fewer"),
+        ("Acme's chief executive is {}.", "Maria Lopez", "Tom Reed"),
+    ],
+)
+def test_a_reworded_claim_that_is_turned_round_is_never_found(claim, right, wrong):
+    assert only(claim.format(right), REPORT).found is True
+    assert only(claim.format(wrong), REPORT).found is not True
+
+
+CEDAR = (
+    "The Cedar Pro costs $899. It lasts 10 hours and weighs 1.1 kg. Its case was $199, now $150."
+)
+ASTER = "The Aster 14 is a laptop. It weighs 1.4 kg and lasts 20 hours. The Aster 14 costs $499."
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "**Cedar Pro** [1]\n- Costs $899\n- Lasts {} hours",
+        "## Cedar Pro [1]\n\nIt lasts {} hours.\n\n## Aster 14\n\nIt costs $499.",
+        "1. **Cedar Pro** [1]\n- Lasts {} hours\n2. **Aster 14**\n- Costs $499",
+        "## Cedar Pro [1]\n### Battery\n- Lasts {} hours",
+        "Cedar Pro [1]:\nLasts {} hours",
+        "Key facts [1]:\n\n1. Costs $899\n2. Lasts {} hours\n\nAsk me about 3 others.",
+        "- Cedar Pro [1]\n  - Lasts {} hours\n  - Rated 5 stars [2]\n- Aster 14\n  - Costs $499",
+        "| | Cedar Pro [1] | Aster |\n|-|-|-|\n| Costs | $899 | $499 |\n| Lasts | {} hours | 9 |",
+        "| Model | Battery [1] |\n|:--|--:|\n| Cedar Pro | {} hours |",
+        "Cedar Pro [1]:\n\n| Fact | Value |\n|-|-|\n| Lasts | {} hours |",
+    ],
+)
+def test_a_marker_answers_for_what_it_heads(answer):
+    right, wrong = (check(answer.format(hours), sources(CEDAR))[0] for hours in (10, 20))
+    assert (right.found, right.reason) == (True, "")
+    assert (wrong.found, wrong.reason) == (False, "the source does not have 20 hours")
+    assert "20 hours" in wrong.claim
+    assert "10 hours" in wrong.passage
+
+
+def test_a_heading_says_whose_figures_its_list_gives():
+    page = sources(f"{CEDAR}\n{ASTER}")
+    assert check("**Cedar Pro** [1]\n- Costs $899", page)[0].found is True
+    assert check("**Cedar Pro** [1]\n- Costs $499", page)[0].found is False
+    assert check("**Cedar Pro** [1]\n- Waterproof", page)[0].found is False
+
+
+@pytest.mark.parametrize(
+    ("answer", "right", "wrong"),
+    [
+        ("It is {} g lighter than the Aster 14 [1][2].", 300, 500),
+        ("The case is ${} off [1].", 49, 59),
+        ("The case has a ${} discount [1].", 49, 59),
+        ("The case is {}% off [1].", 25, 40),
+        ("The Aster 14 saves you ${} [1][2].", 400, 450),
+    ],
+)
+def test_a_difference_of_the_sources_figures_is_not_checked(answer, right, wrong):
+    assert {c.found for c in check(answer.format(right), sources(CEDAR, ASTER))} == {None}
+    assert {c.found for c in check(answer.format(wrong), sources(CEDAR, ASTER))} == {False}
+
+
+@pytest.mark.parametrize(
+    ("text", "claim", "right", "wrong"),
+    [
+        ("Sales at Acme, a maker of toys, rose 12%.", "Sales {} 12%.", "rose", "fell"),
+        ("| Plan | Price |\n|-|-|\n| Basic | $10/mo |", "Basic: $10 a {}.", "month", "year"),
+    ],
+)
+def test_a_shared_figure_is_enough_to_doubt_an_opposite(text, claim, right, wrong):
+    assert only(claim.format(right), text).found is True
+    assert only(claim.format(wrong), text).found is not True
+
+
+def test_a_plain_figure_is_not_excused_as_a_difference():
+    assert only("The case costs $49.", CEDAR).found is False
+
+
+def test_a_reason_quotes_only_a_real_unit():
+    assert only("Aster 15 costs $499.", ASTER).reason == "the source does not have 15"
+
+
+def test_a_figure_whose_unit_the_source_leaves_out_is_not_marked():
+    page = "To vote, men had to be adults (the age was set at 25) and resident for one year."
+    assert only("Men had to be 25 years old to vote.", page).found is not False
+    assert only("Men had to be 30 years old to vote.", page).found is False
 
 
 WORDS = """[1] [2] [1,2] 【1】 [^1] ` ``` $ | - # * " “ ” ( ) . , : 0 1 20 3.5 1,200 .5 ٣ ² May

@@ -90,6 +90,8 @@ def test_markers_that_look_like_code(answer):
         ("It is red.[1] iPhones are not.[2]", [(1, "It is red."), (2, "iPhones are not.")]),
         ("It is grade A. [1] It is big. [2]", [(1, "It is grade A."), (2, "It is big.")]),
         ("它很轻。[1]它很快【2】。", [(1, "它很轻。"), (2, "它很快。")]),
+        ("It is Warner Bros.' 2020 film [1].", [(1, "It is Warner Bros.' 2020 film.")]),
+        ("Ask Acme Inc. It knows [1].", [(1, "It knows.")]),
         ("[1]", [(1, "")]),
     ],
 )
