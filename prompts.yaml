@@ -65,7 +65,7 @@ assistants:
 
 # For each tool, all optional: `guidance` joins the instructions, `description` replaces the
 # docstring, and `note` goes late in the prompt. The last two see the tool's state.
-# Only the json style uses `examples`, and only the embedded model `aliases` and `after`.
+# Only the json style uses `examples`, and only the embedded model `aliases`, `after` and `say`.
 tools:
   reply:  # not a tool: the json style's choice of none
     aliases:
@@ -95,6 +95,8 @@ tools:
       {% endif %}
     after: Answer in one full sentence, using the words of the passages.
     examples:
+      - user: What is Zod?
+        arguments: {queries: ["What is Zod?"]}
       - user: Who founded the Red Cross?
         arguments: {queries: ["Who founded the Red Cross?"]}
       - user: latest news on electric ferries
@@ -102,8 +104,6 @@ tools:
       - earlier: The Alhambra is in Granada.
         user: When was it built?
         arguments: {queries: ["When was the Alhambra built?"]}
-      - user: What is Zod?
-        arguments: {queries: ["What is Zod?"]}
       - user: What did the treaty require of the northern states?
         arguments: {queries: ["What did the treaty require of the northern states?"]}
       - user: How many moons does Saturn have?
@@ -130,21 +130,21 @@ tools:
     guidance: >-
       Never guess the time. To greet someone who says where they are, get the time there, then
       greet them as suits that hour.
-    after: Give the time. Any greeting must suit that part of the day.
+    after: Greet me as suits that part of the day, and tell me the time.
     examples:
+      - user: I'm in Perth, say hello!
+        arguments: {timezone: Perth}
       - user: What's the time in Lima?
         arguments: {timezone: Lima}
-      - user: Say hello, I am in Perth
-        arguments: {timezone: Perth}
       - user: List my shelf and give me the time in Riga
         first: {list_books: {}}
         arguments: {timezone: Riga}
   convert_time:
     examples:
-      - user: When it is 5pm in Paris, what time is it in Dubai?
-        arguments: {time: "17:00", source: Paris, targets: [Dubai]}
+      - user: When it is 5pm in Paris, what time is it in Dubai and Hanoi?
+        arguments: {time: "17:00", source: Paris, targets: [Dubai, Hanoi]}
   get_dog_fact:
-    after: Tell the user this fact.
+    after: Tell me this fact.
     examples:
       - user: Share some dog trivia
       - user: Tell me the time in Quito, and a fact on dogs
@@ -156,13 +156,16 @@ tools:
       - user: How big is a Shiba Inu?
         arguments: {name: Shiba Inu}
   generate_image:
+    say: Here is your picture.
+    after: Say that the picture is ready.
     examples:
       - user: Draw a fox on a skateboard
         arguments: {prompt: A fox on a skateboard}
-      - user: I'm in Accra. Say hi, and include an image
+      - user: I'm in Accra. Say hi, with a picture
         first: {get_current_time_in_timezone: {timezone: Accra}}
         arguments: {prompt: A cheerful view of Accra}
   run_python:
+    say: "The result is: {{ result }}"
     examples:
       - user: What's 912 divided by 7?
         arguments: {code: 912 / 7}
@@ -171,7 +174,7 @@ tools:
     guidance: >-
       When the user says that they liked a book, add it. When they disliked one, call
       remove_book with disliked set to true.
-    after: &confirm Say in one sentence what was done.
+    say: &as_it_is "{{ result }}"
     examples:
       - user: Add Emma by Jane Austen
         arguments: {title: Emma, author: Jane Austen}
@@ -185,7 +188,7 @@ tools:
       - user: Circe was a great book
         arguments: {title: Circe, status: read}
   remove_book:
-    after: *confirm
+    say: *as_it_is
     examples:
       - user: Take Walden off my shelf
         arguments: {title: Walden}
@@ -201,21 +204,22 @@ tools:
     note: "The user's shelf: {{ shelf }}"
     examples:
       - user: List my books
+      - user: Which of my books are marked to-read?
+        arguments: {status: to-read}
       - user: Have I got any Tolstoy?
         arguments: {query: Tolstoy}
       - user: Which books have I finished?
         arguments: {status: read}
-      - user: Show my to-read pile
-        arguments: {status: to-read}
   undo_change:
-    after: *confirm
+    say: *as_it_is
     examples:
       - user: Undo that
   export_books:
-    after: *confirm
+    after: Say in one sentence that the file is ready.
     examples:
       - user: Export my shelf
   update_reading_level:
+    say: *as_it_is
     note: |-
       {% if not level %}
       The user's reading level is unknown. Before recommending a book, ask for it, or infer it
@@ -235,12 +239,12 @@ tools:
     examples:
       - user: Find me a book about gardens
         arguments: {topic: gardens}
+      - user: I'm an intermediate reader. What should I pick up next?
+        first: {update_reading_level: {reading_level: intermediate}}
       - user: I'm a beginner. Got a book on chess?
         first: {update_reading_level: {reading_level: beginner}}
         arguments: {topic: chess}
       - user: I need something new to read
-      - user: I am an intermediate reader. Which book should I try?
-        first: {update_reading_level: {reading_level: intermediate}}
 
 texts:
   system: |-
@@ -369,8 +373,13 @@ texts:
     Summary of the conversation's earlier part: {{ summary }}
     {% endif %}
 
+  # The question goes after long results, or it is forgotten; after short ones it is echoed.
   small_answer: |-
-    {% if results or unavailable %}
+    {% set question_last = unavailable or results | join | length > 400 %}
+    {% if not question_last %}
+    {{ question }}
+
+    {% endif %}
     {% for result in results %}
     {{ result }}
 
@@ -379,14 +388,15 @@ texts:
     This cannot be done yet. {{ reason }}
 
     {% endfor %}
+    {% if question_last %}
     My message: {{ question }}
+    {% endif %}
     {% if unavailable %}
     Tell me what is needed first.
-    {% else %}
+    {% elif failed %}
+    That did not work. Tell me only what went wrong.
+    {% elif results %}
     {{ advice | join(" ") or "Reply briefly, from the information above." }}
-    {% endif %}
-    {% else %}
-    {{ question }}
     {% endif %}
 
   code_system: |-

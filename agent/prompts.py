@@ -36,7 +36,7 @@ TEXTS = {
     "json_answer": set(),
     "small_choose": {"earlier", "question"},
     "small_system": {"instructions", "today", "standing", "summary"},
-    "small_answer": {"results", "advice", "unavailable", "question"},
+    "small_answer": {"results", "advice", "failed", "unavailable", "question"},
     "code_system": {"instructions", "functions", "sandbox"},
     "code_observation": {"output"},
 }
@@ -98,6 +98,7 @@ class ToolPrompts(Section):
     note: str = ""
     examples: list[Example] = Field([])  # for the json style
     after: str = ""  # for small models: how to answer from the result
+    say: str = ""  # for small models: the whole answer, as a template of `result`
     aliases: dict[str, Alias] = Field({})
 
 
@@ -176,6 +177,9 @@ class Prompts:
         description = self._render(f"tools.{tool.name}.description", state) or tool.description
         return description, self._render(f"tools.{tool.name}.note", state)
 
+    def say(self, tool: str, result: str) -> str:
+        return self._render(f"tools.{tool}.say", {"result": result})
+
     def _add_tool(self, tool: Tool) -> None:
         given = self.of(tool.name)
         variables: Collection[str] | None = ()
@@ -186,6 +190,7 @@ class Prompts:
         self._add(f"tools.{tool.name}.description", description, variables)
         self._add(f"tools.{tool.name}.note", given.note or tool.note, variables)
         self._add(f"tools.{tool.name}.guidance", given.guidance, ())
+        self._add(f"tools.{tool.name}.say", given.say, {"result"})
 
     def _add(self, key: str, source: str, variables: Collection[str] | None) -> None:
         if not source:

@@ -179,6 +179,27 @@ async def test_the_last_turns_call_is_not_made_again_beside_a_new_one(dogeared, 
         assert called(run) == [("list_books", {})]
 
 
+async def test_a_tool_that_has_just_come_on_offer_gets_its_chance(dogeared, model, small):
+    model.will('[{"update_reading_level": {"reading_level": "beginner"}}]', NONE)
+    run = await dogeared.ask("I'm a beginner")
+    assert "recommend_book" in schema(model, 1) and "add_book" not in schema(model, 1)
+    assert run.done.answer == "The reading level is now beginner." and len(model.bodies) == 2
+
+
+async def test_a_failed_call_gets_no_set_answer(dogeared, model, small):
+    model.will('[{"run_python": {"code": "6 * 7"}}]', '[{"run_python": {"code": "1 / 0"}}]', "No.")
+    assert (await dogeared.ask("Six sevens?")).done.answer == "The result is: 42"
+    assert (await dogeared.ask("One over nought?")).done.answer == "No."
+    assert "ZeroDivisionError" in model.prompt()
+
+
+async def test_a_small_model_can_write_only_addresses_that_it_was_given(dogeared, model, small):
+    await dogeared.ask("Reviews of laptops, e.g. cheap ones?")
+    assert "open_url" not in schema(model, 0)
+    await dogeared.ask("Compare a.example/x, and (https://b.example/y).")
+    assert '"enum": ["a.example/x", "https://b.example/y"]' in schema(model, -2)
+
+
 async def test_tools_for_files_appear_with_a_file(dogeared, model, small):
     first = await dogeared.ask("Pets?", files=[File("lease.txt", b"No pets are allowed here.")])
     assert only(ToolFinished, first.turn.log)[0].ok and len(model.bodies) == 1

@@ -3,10 +3,13 @@
 The menu stays the same whatever the visitor's state, since a changed one takes a minute to read.
 """
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
+from agent import addresses
 from agent.events import Question, Reply, only
 from agent.models import Message, ToolSpec
 from agent.prompts import REPLY, Example
@@ -15,6 +18,8 @@ from agent.tool import Tool
 from agent.turn import Turn
 
 MOST = 3  # calls in a choice, and items in a list: unchecked, it can go on for ever
+MOST_ADDRESSES = 20
+_BARE_ADDRESS = re.compile(r"(?<!\S)[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b(?:/\S*[\w/])?")
 _BLANKS = {"integer": 1, "number": 1, "boolean": True, "array": [], "object": {}}
 
 
@@ -24,6 +29,7 @@ class Menu:
         self._instructions = prompts.instructions(turn.question.assistant)
         logs = [*turn.earlier, turn.log]
         files = turn.summary or any(q.attachments for log in logs for q in only(Question, log))
+        self._addresses = _addresses(turn)
         offered = [t for t in turn.tools.values() if t.for_model and (files or not _needs_file(t))]
         # Each name, with its tool and the arguments that the name itself stands for.
         self._meanings: dict[str, tuple[Tool | None, dict[str, Any]]] = {}
@@ -33,11 +39,11 @@ class Menu:
             if prompts.of(real).examples or not aliases:
                 self._meanings[real] = tool, {}
             self._meanings |= {name: (tool, alias.arguments) for name, alias in aliases.items()}
-        self.tools = [self._spec(name, tool) for name, (tool, _) in self._meanings.items() if tool]
+        self._specs = [self._spec(name, tool) for name, (tool, _) in self._meanings.items() if tool]
 
     def prefix(self) -> list[Message]:
         """The examples are marked as our own writing, so that the model may save its state."""
-        listed = [{"signature": choice.signature(tool), "example": None} for tool in self.tools]
+        listed = [{"signature": choice.signature(tool), "example": None} for tool in self._specs]
         system = self._prompts.render("json_system", instructions=self._instructions, tools=listed)
         messages = [Message("system", system)]
         for name, example in self._in_turn():
@@ -49,9 +55,20 @@ class Menu:
     def question(self, earlier: str, text: str) -> Message:
         return Message("user", self._prompts.render("small_choose", earlier=earlier, question=text))
 
-    def schema(self) -> dict[str, Any]:
+    def schema(self, among: set[str]) -> dict[str, Any] | None:
+        """None if there is nothing to choose among these tools."""
+        specs = []
+        for spec in self._specs:
+            tool, _ = self._meanings[spec.name]
+            if not (tool and tool.name in among):
+                continue
+            if "url" not in _required(tool):
+                specs.append(spec)
+            elif self._addresses:  # left to itself, it makes addresses up
+                properties = spec.parameters["properties"] | {"url": {"enum": self._addresses}}
+                specs.append(replace(spec, parameters=spec.parameters | {"properties": properties}))
         none = [name for name, (tool, _) in self._meanings.items() if tool is None]
-        return choice.schema(self.tools, none, MOST)
+        return choice.schema(specs, none, MOST) if specs else None
 
     def read(self, text: str) -> list[choice.Named]:
         """The calls in a choice, by their tools' real names."""
@@ -95,6 +112,15 @@ class Menu:
         }
         parameters = tool.parameters | {"properties": properties, "additionalProperties": False}
         return ToolSpec(name, description.partition(". ")[0].rstrip(".") + ".", parameters)
+
+
+def _addresses(turn: Turn) -> list[str]:
+    """The latest that the user wrote or a source has."""
+    texts = [asked.text for log in [*turn.earlier, turn.log] for asked in only(Question, log)]
+    found = [card.url for card in turn.sources.cards.values() if card.url]
+    for text in texts:
+        found += [*addresses.find(text), *_BARE_ADDRESS.findall(text)]
+    return list(dict.fromkeys(reversed(found)))[:MOST_ADDRESSES]
 
 
 def _required(tool: Tool) -> dict[str, dict[str, Any]]:

@@ -13,7 +13,7 @@ from agent import dispatch, events, history
 from agent.context import Context
 from agent.direct import tools_of
 from agent.errors import Problem
-from agent.events import Call, Event, Question, Reply, ToolFinished, only
+from agent.events import Call, Event, Question, Reply, TextDelta, ToolFinished, ToolStarted, only
 from agent.models import Delta, Message, Overflow, Request
 from agent.styles import Step
 from agent.styles.json import choice
@@ -37,7 +37,7 @@ EARLIER_CHARS = 200
 class _Plan:
     """The model names a turn's calls at once. Asked for more, it finds needless ones."""
 
-    chosen: bool = False
+    offered: set[str] | None = None  # at the last step
     waiting: list[choice.Named] = field(default_factory=list)
     left_over: list[choice.Named] = field(default_factory=list)  # from the turn before
 
@@ -46,13 +46,15 @@ async def reply(turn: Turn, step: Step, listen: Callable[[Delta], None]) -> Repl
     """A call waits until its tool is on offer, which another call may bring about."""
     plan = turn.scoped.get(_Plan)
     offered = set() if step.must_answer else {tool.name for tool in step.tools}
-    if not plan.chosen:
-        plan.chosen = True
+    if plan.offered is None:
         # With a result already, such as an attachment's, there is something to answer from.
         if not (step.must_answer or only(ToolFinished, turn.log)):
-            plan.waiting = await _choose(turn, listen)
+            plan.waiting = await _choose(turn, set(turn.tools), listen)
         settled = {*offered, *dict(plan.waiting)}
         plan.left_over = [call for call in turn.memory.pop(WAITING, []) if call[0] not in settled]
+    elif new := offered - plan.offered - {*dict(plan.waiting), *dict(plan.left_over)}:
+        plan.waiting += await _choose(turn, new, listen)
+    plan.offered = offered
 
     ready = [call for call in [*plan.waiting, *plan.left_over] if call[0] in offered]
     plan.waiting = [call for call in plan.waiting if call not in ready]
@@ -62,6 +64,9 @@ async def reply(turn: Turn, step: Step, listen: Callable[[Delta], None]) -> Repl
 
     if plan.waiting:  # the user's next message may supply what is missing
         turn.memory[WAITING] = plan.waiting
+    elif said := _set_answer(turn):
+        listen(TextDelta(text=said))
+        return Reply(text=said)
     missed = [turn.tools[name] for name in dict(plan.waiting)]
     reasons = [await dispatch.why_unavailable(tool, Context(turn, tool)) for tool in missed]
     request = Request(_for_answer(turn, step, list(filter(None, reasons))))
@@ -78,17 +83,20 @@ async def warm(chat: "Chat") -> None:
         turn = Turn(chat.runtime, Visitor(), tools, question, model=chat.model)
         with suppress(Problem):  # the model's status says what is wrong
             menu = Menu(turn)
-            request = _for_choice(turn, menu)
-            if menu.tools:
-                await chat.model.ask(replace(request, max_tokens=1), lambda delta: None)
+            if schema := menu.schema(set(tools)):
+                request = Request(_for_choice(turn, menu), schema=schema, max_tokens=1)
+                await chat.model.ask(request, lambda delta: None)
 
 
-async def _choose(turn: Turn, listen: Callable[[Delta], None]) -> list[choice.Named]:
+async def _choose(
+    turn: Turn, among: set[str], listen: Callable[[Delta], None]
+) -> list[choice.Named]:
     menu = Menu(turn)
-    if not menu.tools:
+    if not (schema := menu.schema(among)):
         return []
+    request = Request(_for_choice(turn, menu), schema=schema, max_tokens=CHOICE_TOKENS)
     try:
-        written = await turn.ask(_for_choice(turn, menu), choice.watcher(listen))
+        written = await turn.ask(request, choice.watcher(listen))
     except Overflow:  # the conversation's part in this prompt is small, and cannot shrink
         raise Problem(
             "This assistant's tools and examples do not fit the model: give it fewer, or raise "
@@ -102,7 +110,7 @@ async def _choose(turn: Turn, listen: Callable[[Delta], None]) -> list[choice.Na
     ] or calls
 
 
-def _for_choice(turn: Turn, menu: Menu) -> Request:
+def _for_choice(turn: Turn, menu: Menu) -> list[Message]:
     messages, answered = menu.prefix(), ""
     for log in turn.earlier[-TURNS_SEEN:]:
         calls = [call for call in _calls_in(log) if len(call.arguments) <= EARLIER_CHARS]
@@ -110,7 +118,15 @@ def _for_choice(turn: Turn, menu: Menu) -> Request:
         messages.append(Message("assistant", choice.rewrite(calls)))
         answered = " ".join(_ends(events.answer(log), EARLIER_CHARS).split())
     messages.append(menu.question(answered, _ends(turn.question.text, QUESTION_CHARS)))
-    return Request(messages, schema=menu.schema(), max_tokens=CHOICE_TOKENS)
+    return messages
+
+
+def _set_answer(turn: Turn) -> str:
+    """Where the results are the answer, retelling them would only add time and mistakes."""
+    names = {step.id: step.name for step in only(ToolStarted, turn.log) if not step.parent}
+    results = [result for result in only(ToolFinished, turn.log) if result.id in names]
+    said = [turn.runtime.prompts.say(names[r.id], r.text) if r.ok else "" for r in results]
+    return "\n\n".join(said) if all(said) else ""
 
 
 def _for_answer(turn: Turn, step: Step, unavailable: list[str]) -> list[Message]:
@@ -134,6 +150,7 @@ def _for_answer(turn: Turn, step: Step, unavailable: list[str]) -> list[Message]
         "small_answer",
         results=[message.text for message in results],
         advice=list(dict.fromkeys(filter(None, advice))),
+        failed=bool(results) and not worked,
         unavailable=unavailable,
         question=whole[now].text,
     )
