@@ -47,6 +47,17 @@ def is_public(text: str) -> bool:
     return address.is_global and not special
 
 
+def same_service(url: str, target: str) -> bool:
+    """Whether a redirect keeps its scheme, host and port, or only moves up to https."""
+    old, new = urlsplit(url), urlsplit(target)
+    usual = {"http": 80, "https": 443}
+    ports = (old.port or usual[old.scheme], new.port or usual[new.scheme])
+    upgrade = (old.scheme, new.scheme) == ("http", "https")
+    if old.hostname != new.hostname or not (upgrade or old.scheme == new.scheme):
+        return False
+    return ports[0] == ports[1] or (upgrade and ports == (80, 443))
+
+
 def transfer(fetch: Fetch) -> Page:
     try:
         return _follow(fetch)
@@ -69,7 +80,7 @@ def _follow(fetch: Fetch) -> Page:
     """A requests Session would read each redirect's body without limit, so none is used."""
     cookies = RequestsCookieJar()
     url, params, headers = fetch.url.strip(), fetch.params, fetch.headers
-    service = urlsplit(url).hostname if fetch.trusted else None
+    trusted, previous = fetch.trusted, ""
     for _ in range(MAX_REDIRECTS + 1):
         if urlsplit(url).scheme not in ("http", "https"):
             raise Refused("Only addresses that start with http:// or https:// can be read.")
@@ -77,7 +88,9 @@ def _follow(fetch: Fetch) -> Page:
         request.cookies = cookies
         prepared = request.prepare()
         url = prepared.url or url
-        adapter = _Adapter(fetch, url, trusted=bool(service) and urlsplit(url).hostname == service)
+        if previous and not same_service(previous, url):
+            trusted = False  # for good, or a stranger could send us back with any path
+        adapter = _Adapter(fetch, url, trusted)
         with closing(adapter), adapter.open(prepared) as response:
             target = SessionRedirectMixin().get_redirect_target(response)
             if not target:
@@ -86,7 +99,7 @@ def _follow(fetch: Fetch) -> Page:
         target = urljoin(url, target)
         if urlsplit(target)[:2] != urlsplit(url)[:2]:
             headers = {}  # they may hold a key, which is for one server alone
-        url, params = target, None
+        previous, url, params = url, target, None
     raise HttpProblem(f"The address redirects more than {MAX_REDIRECTS} times.")
 
 

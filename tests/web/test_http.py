@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from agent.visitor import Visitor
 from tests.fakes.http import Response, Server
 from tools._http import Http, HttpProblem, Refused, fetch_picture
-from tools._transfer import is_public
+from tools._transfer import is_public, same_service
 
 OWNER, GUEST = Visitor(), Visitor("guest")
 
@@ -131,9 +131,42 @@ async def test_no_credentials_are_sent_unasked(web, tmp_path, monkeypatch):
 
 async def test_a_key_does_not_follow_a_redirect_elsewhere(web):
     with Server(redirect(web.page("/end").url)) as service:
-        await Http().get(service.url, headers={"X-Key": "secret"}, trusted=True)
+        await Http().get(service.url, headers={"X-Key": "secret"}, trusted=True, visitor=OWNER)
     assert service.requests[0].headers["X-Key"] == "secret"
     assert web.requests[0].headers["X-Key"] is None
+
+
+def test_a_service_is_one_scheme_host_and_port():
+    assert same_service("http://a.test/x", "http://a.test:80/y")
+    assert same_service("http://a.test/", "https://a.test/")
+    assert same_service("http://a.test:8080/", "https://a.test:8080/")
+    assert not same_service("http://a.test:8080/", "https://a.test/")
+    for target in (
+        "http://a.test/",
+        "http://a.test:443/",
+        "https://a.test:444/",
+        "https://b.test/",
+    ):
+        assert not same_service("https://a.test/", target)
+
+
+async def test_trust_does_not_follow_a_redirect_to_another_port(web, listener):
+    end = web.page("/end", body=b"done")
+    near = web.page("/near", body=redirect(end.url))
+    assert (await Http().get(near.url, trusted=True)).content == b"done"
+    far = web.page("/far", body=redirect(f"http://127.0.0.1:{listener.getsockname()[1]}/"))
+    with pytest.raises(Refused):
+        await Http().get(far.url, trusted=True)
+    assert_untouched(listener)
+
+
+async def test_trust_does_not_return_after_another_site(web, names, monkeypatch):
+    names["other.test"] = ["127.0.0.1"]
+    monkeypatch.setenv("DOGEARED_ALLOW_HOSTS", "other.test")
+    with Server(redirect(web.page("/admin").url)) as other, pytest.raises(Refused):
+        start = web.page("/start", body=redirect(f"http://other.test:{port_of(other)}/"))
+        await Http().get(start.url, trusted=True, visitor=OWNER)
+    assert len(other.requests) == 1 and web.visits("/admin") == 0
 
 
 async def test_pages_use_a_proxy_only_when_told_to(names, monkeypatch):
