@@ -53,6 +53,10 @@ def workers():
         ("again = repeat\nagain('a')", "['a', 'a']"),
         ("def f(x): return repeat(x, 1)\nawait asyncio.gather(f('a'), f('b'))", "[['a'], ['b']]"),
         ("""d = {'k': 'a'}\nf'{d['k']}{await repeat('b', 1)}'""", "a['b']"),
+        ("def gather(xs): return sum(xs)\ngather([1, 2])", "3"),
+        ("gather = lambda xs: xs[0]\ngather(repeat('a'))", "a"),
+        ("async def repeat(x): return x\nawait repeat('a')", "a"),
+        ("from asyncio import gather\ngather(repeat('a', 1))", "[['a']]"),
         ("profile()", "Ada is 36."),
         ("profile(as_data=True)['age'] + 1", "37"),
         ("try:\n  repeat('a', -1)\nexcept Exception as e:\n  print(e)", "That is too few."),
@@ -115,6 +119,7 @@ async def test_code_that_fails(run, code, text):
     [
         "while True:\n  try: pass\n  except BaseException: pass",
         "import time\nwhile True: time.sleep(0.1)",
+        "while True: await asyncio.gather(asyncio.sleep(0.1), asyncio.sleep(0.05))",
         "while True: print('x' * 1000)",
         "a = [1]\nfor _ in range(50): a = [a, a]\na",
     ],
@@ -125,6 +130,18 @@ async def test_runaway_code_is_stopped(run, hurried, code):
     assert "time limit is 0.4 seconds" in result.text
     assert len(result.text) <= 16_000
     assert (await run("1 + 1")).text == "2"
+
+
+async def test_sleeps_that_overlap_count_once(run):
+    result = await run("len(await asyncio.gather(*[asyncio.sleep(0.2) for _ in range(30)]))")
+    assert result.text == "30"
+
+
+async def test_a_gather_of_the_codes_own_lasts_through_the_turn(dogeared, model):
+    codes = ("def gather(xs): return sum(xs)", "gather([1, 2])")
+    model.will(*(call("run_python", code=code) for code in codes), "Three.")
+    turn = (await dogeared.ask("Add them.")).turn
+    assert only(ToolFinished, turn.log)[-1].text == "3"
 
 
 async def test_long_output_is_cut_and_keeps_its_end(run):
@@ -238,7 +255,7 @@ PIECES = ["f()", "await ", "asyncio.gather(", ")", "*", "x", " = ", "\n", "[", "
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_rewriting_leaves_valid_code_valid_and_other_code_alone(code):
-    rewritten = rewrite(code, {"f"}, 10)
+    rewritten = rewrite(code, {"f"}, 10, set())
     if rewritten != code:
         ast.parse(code)
         ast.parse(rewritten)

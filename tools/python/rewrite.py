@@ -44,11 +44,16 @@ def unwrap(code: str) -> str:
     return textwrap.dedent(code)
 
 
-def rewrite(code: str, tools: Collection[str], most_chars: int) -> str:
-    """Also has the last value turned into text inside the sandbox, where that has limits."""
+def rewrite(code: str, tools: Collection[str], most_chars: int, own: set[str]) -> str:
+    """Also has the last value turned into text inside the sandbox, where that has limits.
+
+    `own` holds the names that the turn's code has defined, and gains this code's. Calls to them
+    are left alone.
+    """
     try:
         tree = ast.parse(code)
-        tree = _Calls(_awaited(tree), tools).visit(tree)
+        own.update(_defined(tree))
+        tree = _Calls(_awaited(tree, own), tools, own).visit(tree)
         if tree.body and isinstance(last := tree.body[-1], ast.Expr):
             last.value = ast.Call(ast.Name("_shown"), [last.value, ast.Constant(most_chars)], [])
         return ast.unparse(tree)
@@ -57,9 +62,10 @@ def rewrite(code: str, tools: Collection[str], most_chars: int) -> str:
 
 
 class _Calls(ast.NodeTransformer):
-    def __init__(self, awaited: set[ast.AST], tools: Collection[str]) -> None:
+    def __init__(self, awaited: set[ast.AST], tools: Collection[str], own: set[str]) -> None:
         self._awaited = awaited
         self._tools = tools
+        self._own = own
         self._in_function = False
 
     def visit_FunctionDef(self, node: ast.AST) -> ast.AST:
@@ -73,6 +79,8 @@ class _Calls(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         name = _name(node.func)
+        if name in self._own:
+            return node
         if name in self._tools and node in self._awaited:
             node.func = ast.Name(LATER + name)
         elif name in _GATHER:
@@ -82,15 +90,25 @@ class _Calls(ast.NodeTransformer):
         return node
 
 
-def _awaited(tree: ast.AST) -> set[ast.AST]:
+def _defined(tree: ast.AST) -> Iterator[str]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                yield node.name
+            case ast.Assign(targets=[ast.Name(id=name)]) if _name(node.value) != f"asyncio.{name}":
+                yield name
+
+
+def _awaited(tree: ast.AST, own: set[str]) -> set[ast.AST]:
     """The expressions whose values reach an `await` or a gather, through names and lists too."""
     held: dict[str, list[ast.AST]] = defaultdict(list)
     reached: list[ast.AST] = []
+    take_awaitables = _TAKE_AWAITABLES - own
     for node in ast.walk(tree):
         match node:
             case ast.Await(value=value):
                 reached.append(value)
-            case ast.Call(func=func, args=args) if _name(func) in _TAKE_AWAITABLES:
+            case ast.Call(func=func, args=args) if _name(func) in take_awaitables:
                 reached += args
             case ast.Call(func=ast.Attribute(value=ast.Name(id=name), attr="append" | "extend")):
                 held[name] += node.args

@@ -5,7 +5,7 @@ import reprlib
 import time
 from collections.abc import AsyncIterator, Awaitable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import pydantic_monty as monty
@@ -45,6 +45,7 @@ class _Variables:
     """Kept outside the workers, so that a turn holds none while its model thinks."""
 
     saved: bytes | None = None
+    names: set[str] = field(default_factory=set)
 
 
 class _Workers:
@@ -87,7 +88,7 @@ async def execute(code: str, context: Context) -> Outcome:
         raise Problem(f"The code is longer than {MOST_CODE_CHARS:,} characters.")
     workers, variables = context.shared(_Workers), context.per_turn(_Variables)
     run = _Run(context, workers.settings.python_seconds)
-    code = await asyncio.to_thread(rewrite, code, run.tools, MOST_OUTPUT_CHARS + 1)
+    code = await asyncio.to_thread(rewrite, code, run.tools, MOST_OUTPUT_CHARS + 1, variables.names)
     async with workers.session(context.visitor.zone) as session:
         if variables.saved:
             await session.load_session(variables.saved)
@@ -133,6 +134,7 @@ class _Run:
         self.printed = ""
         self._context = context
         self._seconds = self._seconds_left = seconds
+        self._charged_until = 0.0
         self._calls = 0
         self._pending: dict[int, asyncio.Task[monty.ExternalSettledResult]] = {}
 
@@ -161,7 +163,8 @@ class _Run:
         name = step.function_name.removeprefix(LATER)
         later = step.allow_eager_await or name != step.function_name
         if step.is_os_function and name in ("time.sleep", "asyncio.sleep"):
-            self._seconds_left -= step.args[0]
+            now = time.monotonic()
+            self._charge_sleep(now, now + step.args[0])
             if self._seconds_left <= 0:
                 raise self._out_of_time()
             work, later = self._sleep(step.args[0]), name == "asyncio.sleep"
@@ -201,7 +204,12 @@ class _Run:
     async def _sleep(self, seconds: float) -> None:
         due = time.monotonic() + seconds
         await asyncio.sleep(seconds)
-        self._seconds_left -= time.monotonic() - due  # many short sleeps overrun by much
+        self._charge_sleep(due, time.monotonic())  # many short sleeps overrun by much
+
+    def _charge_sleep(self, start: float, end: float) -> None:
+        """Time in which several sleeps overlap counts once."""
+        self._seconds_left -= max(0, end - max(start, self._charged_until))
+        self._charged_until = max(self._charged_until, end)
 
     def _out_of_time(self) -> _Limit:
         return _Limit(f"The code was stopped: its time limit is {self._seconds:g} seconds.")
