@@ -96,6 +96,34 @@ async def test_what_the_service_does_not_know_is_left_out(dogeared, dogs):
     assert (card.image, card.credit) == ("", "Data: dogapi.dog")
 
 
+async def test_fields_of_another_shape_are_used_where_they_can_be(dogeared, dogs):
+    odd = {"origin": "Germany", "traits": ["calm", 3], "coat": "short", "other_names": "Bully"}
+    odd |= {"life": {"min": "?", "max": 12}, "male_weight": [], "female_weight": "heavy"}
+    odd |= {"hypoallergenic": "unknown", "images": [7, "https://images.example/boxer.jpg"]}
+    dogs.breeds.append(breed("Boxer") | odd)
+    [card] = (await dogeared.tool("get_dog_breed", name="boxer")).views
+    assert (card.subtitle, card.image) == ("Bully", "https://images.example/boxer.jpg")
+    assert card.facts == {
+        "Life span": "12 years",
+        "Origin": "Germany",
+        "Coat": "short",
+        "Character": "calm",
+    }
+
+
+KEYS = st.sampled_from(["min", "country", "type", "temperament", "url", "attribution", "author"])
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@given(st.sampled_from([field for field in Breed.model_fields if field != "name"]), JSON)
+def test_no_optional_field_loses_a_breed(field, value):
+    assert Breed.model_validate(breed("Beagle") | {field: value}).card().title == "Beagle"
+
+
 @pytest.mark.parametrize(
     ("typed", "expected"),
     {

@@ -94,6 +94,7 @@ async def test_searxng_is_the_only_place_asked(web, search, brave, monkeypatch):
     ("reply", "cause"),
     [
         (Response("Forbidden", 403), "search.formats"),
+        (Response("Too Many Requests", 429), "server.limiter"),
         ("<html>", "not JSON"),
         ([1], "does not hold search results"),
         ({"results": [], "unresponsive_engines": [["google", "CAPTCHA"]]}, "google CAPTCHA"),
@@ -115,10 +116,17 @@ async def test_brave_is_asked_first_and_the_free_engines_after(web, search, brav
     assert web.engines == ["brave", "brave", "brave", "duckduckgo"]
 
 
-async def test_a_wrong_brave_key_is_named(search, brave, monkeypatch):
+async def test_a_wrong_brave_key_is_named_every_time(web, search, brave, monkeypatch):
     monkeypatch.setenv("BRAVE_API_KEY", "wrong")
-    with pytest.raises(Problem, match="Check BRAVE_API_KEY"):
-        await search("honey")
+    for text in ("honey", "bees"):
+        with pytest.raises(Problem, match="Check BRAVE_API_KEY"):
+            await search(text)
+    assert web.engines == []
+
+
+async def test_addresses_that_ddgs_decoded_are_encoded_again(web, search):
+    web.default = [Page(f"{web.url}/{path}", "A", "B") for path in ("5%25", "a%2520b", "?q=a%5Cb")]
+    assert {hit.url for hit in await search("honey")} == {page.url for page in web.default}
 
 
 FIELD = st.none() | st.integers() | st.text() | st.text().map("https://site.test/{}".format)

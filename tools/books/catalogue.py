@@ -2,13 +2,13 @@
 
 import asyncio
 import time
-from collections import OrderedDict
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, WrapValidator
-from pydantic_core import PydanticUseDefault
+from pydantic import BaseModel, ConfigDict, Field, WrapValidator
 
 from agent import Context, Problem
+from tools._cache import Cache
+from tools._fields import or_default
 from tools._http import Http, HttpProblem
 from tools.books import names
 from tools.books.book import Book
@@ -19,15 +19,7 @@ SECONDS_TO_BACK_OFF = 60
 SEARCHES_KEPT = 200
 SECONDS_KEPT = 3_600
 
-
-def _or_default(value: Any, validate: Any) -> Any:
-    try:
-        return validate(value)
-    except ValidationError:
-        raise PydanticUseDefault from None
-
-
-_OPTIONAL = WrapValidator(_or_default)  # anyone can edit the catalogue, and its records vary
+_OPTIONAL = WrapValidator(or_default)  # anyone can edit the catalogue, and its records vary
 
 
 class Work(BaseModel):
@@ -69,7 +61,7 @@ class Catalogue:
     def __init__(self) -> None:
         self.settings = BookSettings()
         self._turn_at = 0.0
-        self._answers: OrderedDict[tuple[str, str], tuple[float, list[Work]]] = OrderedDict()
+        self._answers: Cache[list[Work]] = Cache(SECONDS_KEPT, SEARCHES_KEPT, lambda works: 1)
 
     def link(self, work: Work) -> str:
         return self.settings.open_library_url.rstrip("/") + work.key
@@ -84,23 +76,19 @@ class Catalogue:
 
     async def search(self, context: Context, query: str, sort: str = "") -> list[Work]:
         """Raises Problem if the catalogue gives no usable answer."""
-        expires, works = self._answers.get((query, sort), (0, []))
-        if expires > time.monotonic():
-            return works
+        return await self._answers.get((query, sort), lambda: self._search(context, query, sort))
+
+    async def _search(self, context: Context, query: str, sort: str) -> list[Work]:
         try:
             async with asyncio.timeout(SECONDS_PER_SEARCH):
                 await self._wait_for_turn()
-                works = await self._ask(context, query, sort)
+                return await self._ask(context, query, sort)
         except TimeoutError:
             raise Problem("Open Library did not answer in time.") from None
         except HttpProblem as problem:
             if problem.status == 429:
                 self._turn_at = time.monotonic() + SECONDS_TO_BACK_OFF
             raise
-        self._answers[query, sort] = (time.monotonic() + SECONDS_KEPT, works)
-        if len(self._answers) > SEARCHES_KEPT:
-            self._answers.popitem(last=False)
-        return works
 
     async def _wait_for_turn(self) -> None:
         now = time.monotonic()

@@ -1,9 +1,10 @@
 """The tools that keep the shelf in a conversation."""
 
 from agent import Context, Problem, Result, tool, views
+from tools._wording import count
 from tools.books import names
 from tools.books.book import LIKED, Book
-from tools.books.shelf import Shelf, count, level_state, replacing, shelf_state
+from tools.books.shelf import Shelf, level_state, replacing, shelf_state
 from tools.books.values import AnyLevel, AnyRating, AnyStatus, is_blank
 
 MOST_LINES = 100  # of a listing's text; its data holds every book asked for

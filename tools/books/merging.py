@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 
 from agent import Problem, Result
+from tools._wording import count
 from tools.books.book import Book, Identity
 from tools.books.files.rows import Contents
-from tools.books.shelf import Shelf, closest, count
+from tools.books.shelf import Shelf, closest
 
 PLACES_SHOWN = 5
 MOST_COMPARISONS = 3_000_000

@@ -6,12 +6,13 @@ from typing import Annotated, Any, get_args
 from pydantic import Field
 
 from agent import Context, Problem, Result, in_thread, tool, views
+from tools._wording import count
 from tools.books import names, values
 from tools.books.book import DATES, Book
 from tools.books.catalogue import Catalogue
 from tools.books.keeping import remove, shelve
 from tools.books.settings import BookSettings
-from tools.books.shelf import Shelf, count, replacing
+from tools.books.shelf import Shelf, replacing
 from tools.books.values import AnyStatus, Status
 
 PAGE_SIZE = 24

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 from agent import Context, Problem, Result, in_thread, tool, views
+from tools._wording import count
 from tools.books import names
 from tools.books.book import Book
 from tools.books.catalogue import Catalogue, Work, is_same_work, words
 from tools.books.keeping import named_book
-from tools.books.shelf import Shelf, count, level_state
+from tools.books.shelf import Shelf, level_state
 from tools.books.taste import STARTING_SUBJECTS, Taste
 from tools.books.values import is_blank
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TypedDict
 
 from agent import Context
+from tools._wording import count
 from tools.books import names
 from tools.books.book import LIKED, Book, Identity, Reader
 from tools.books.values import Level, Status, isbn
@@ -119,7 +120,3 @@ def _cut(text: str, tokens: float) -> str:
         if tokens < 0:
             return f"{text[:at]}…"
     return text
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

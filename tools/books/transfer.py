@@ -3,7 +3,8 @@
 from typing import Literal
 
 from agent import Context, File, FileName, Problem, Result, tool, views
-from tools.books.shelf import Shelf, count
+from tools._wording import count
+from tools.books.shelf import Shelf
 
 MOST_BOOKS_PER_VISITOR = 50_000  # a small file of titles takes far more room as records
 

@@ -1,63 +1,85 @@
 """A breed as the service describes it, and as Dogeared shows it."""
 
-from typing import Any
+from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, field_validator, model_validator
 
 from agent import views
+from tools._fields import or_default
+
+
+def _several(value: Any) -> list[Any]:
+    return [item for item in (value if isinstance(value, list) else [value]) if item]
+
+
+def _texts(value: Any) -> list[str]:
+    return [item for item in _several(value) if isinstance(item, str)]
+
+
+Texts = Annotated[list[str], BeforeValidator(_texts)]
 
 
 class _Part(BaseModel):
+    """Anything can be read as a part: what is missing or makes no sense is left at its default."""
+
     model_config = ConfigDict(defer_build=True)
+    main: ClassVar[str]  # the field that a bare value stands for, as in `origin: "Germany"`
+
+    _optional = field_validator("*", mode="wrap")(or_default)
 
     @model_validator(mode="before")
     @classmethod
-    def _drop_empty(cls, fields: Any) -> Any:
-        """The service sends null or an empty value for what it does not know."""
-        return {k: v for k, v in fields.items() if v} if isinstance(fields, dict) else fields
+    def _as_fields(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {cls.main: value}
 
 
 class Range(_Part):
+    main = "min"
     min: float | None = None
     max: float | None = None
 
 
 class Origin(_Part):
+    main = "country"
     country: str = ""
 
 
 class Coat(_Part):
+    main = "type"
     length: str = ""
     type: str = ""
 
 
 class Traits(_Part):
-    temperament: list[str] = []
+    main = "temperament"
+    temperament: Texts = []
 
 
 class Attribution(_Part):
+    main = "author"
     author: str = ""
     license: str = ""
     source_url: str = ""
 
 
 class Photo(_Part):
+    main = "url"
     url: str = ""
     medium: str = ""
-    attribution: Attribution | str = ""
+    attribution: Attribution | None = None
 
     @property
     def credit(self) -> str:
-        if isinstance(by := self.attribution, str):
-            return by
+        by = self.attribution or Attribution()
         return ", ".join(filter(None, [by.author, by.license, by.source_url]))
 
 
 class Breed(_Part):
-    name: str
+    main = "name"
+    name: str = ""
     description: str = ""
-    other_names: list[str] = []
-    hypoallergenic: bool = False
+    other_names: Texts = []
+    hypoallergenic: bool | None = None
     life: Range | None = None
     male_weight: Range | None = None
     female_weight: Range | None = None
@@ -66,7 +88,7 @@ class Breed(_Part):
     origin: Origin | None = None
     coat: Coat | None = None
     traits: Traits | None = None
-    images: list[Photo] = []
+    images: Annotated[list[Photo], BeforeValidator(_several)] = []
 
     def facts(self) -> dict[str, str]:
         coat = [self.coat.length, self.coat.type] if self.coat else []
@@ -77,12 +99,12 @@ class Breed(_Part):
             "Origin": self.origin.country if self.origin else "",
             "Coat": ", ".join(dict.fromkeys(filter(None, coat))),
             "Character": ", ".join(self.traits.temperament) if self.traits else "",
-            "Hypoallergenic": "yes" if self.hypoallergenic else "no",
+            "Hypoallergenic": {True: "yes", False: "no", None: ""}[self.hypoallergenic],
         }
         return {name: value for name, value in facts.items() if value}
 
     def card(self) -> views.Card:
-        photo = self.images[0] if self.images else Photo()
+        photo = next((photo for photo in self.images if photo.medium or photo.url), Photo())
         return views.Card(
             title=self.name,
             subtitle=", ".join(self.other_names[:3]),

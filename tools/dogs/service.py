@@ -1,13 +1,10 @@
 """The client for dogapi.dog."""
 
-import asyncio
 import time
-from contextlib import suppress
 from typing import Any
 
-from pydantic import ValidationError
-
 from agent import Problem, ToolSettings, in_thread
+from tools._cache import Cache
 from tools._http import Http, Page
 from tools.dogs.breeds import Breed
 
@@ -26,8 +23,8 @@ class DogService:
         self._url = DogSettings().dog_api_url.rstrip("/")
         self._rest_until = 0.0
         self._breeds: list[Breed] = []
-        self._fresh_until = 0.0
-        self._fetching = asyncio.Lock()
+        self._fresh: Cache[list[Breed]] = Cache(BREEDS_FRESH_SECONDS, 1, lambda breeds: 1)
+        self._renew_after = 0.0
 
     async def facts(self, http: Http) -> list[str]:
         """A few random facts, or none when the service is down."""
@@ -47,15 +44,13 @@ class DogService:
 
     async def breeds(self, http: Http) -> list[Breed]:
         """Every breed, since the service has no search. An old list serves while it is down."""
-        async with self._fetching:
-            if time.monotonic() >= self._fresh_until:
-                try:
-                    self._breeds = await self._fetch_breeds(http)
-                    self._fresh_until = time.monotonic() + BREEDS_FRESH_SECONDS
-                except Problem as problem:
-                    if not self._breeds:
-                        raise Problem(f"The dog service is not available. {problem}") from None
-                    self._fresh_until = time.monotonic() + REST_SECONDS
+        if time.monotonic() >= self._renew_after:
+            try:
+                self._breeds = await self._fresh.get("breeds", lambda: self._fetch_breeds(http))
+            except Problem as problem:
+                if not self._breeds:
+                    raise Problem(f"The dog service is not available. {problem}") from None
+                self._renew_after = time.monotonic() + REST_SECONDS
         return self._breeds
 
     async def _fetch_breeds(self, http: Http) -> list[Breed]:
@@ -81,10 +76,8 @@ def _attributes(reply: Any) -> list[dict[str, Any]]:
 
 def _read_breeds(page: Page) -> tuple[list[Breed], bool]:
     """A page's breeds, and whether another page follows."""
-    reply, breeds = page.json(), []
-    for row in _attributes(reply):
-        with suppress(ValidationError):  # one odd entry must not cost all the others
-            breeds.append(Breed.model_validate(row))
+    reply = page.json()
+    breeds = [breed for breed in map(Breed.model_validate, _attributes(reply)) if breed.name]
     match reply:
         case {"meta": {"pagination": {"next": int()}}} | {"links": {"next": str()}}:
             return breeds, True

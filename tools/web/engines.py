@@ -54,6 +54,11 @@ async def searxng(base: str, http: Http, query: Query) -> list[Hit]:
             raise Misconfigured(
                 "SearXNG answered 403. Add json to search.formats in its settings.yml."
             ) from None
+        if problem.status == 429:
+            raise Problem(
+                "It answered 429. Its limiter allows few searches from programs: "
+                "set server.limiter to false in its settings.yml."
+            ) from None
         raise
     hits = _hits(_field(reply, "results"), "url", "content", "publishedDate")
     if not hits and (silent := _field(reply, "unresponsive_engines")):
@@ -101,7 +106,11 @@ def _ddgs(backend: str, query: Query) -> list[Hit]:
         if "No results" in str(error):  # what it says of 202, 403, 429 and 500 too
             raise Problem("It gave no results, or is limiting requests.") from None
         raise Problem("It could not be reached.") from None
-    return _hits(rows, "url" if query.news else "href", "body", "date")
+    # The library decodes each address, so a % or \ in one stood for an escape. Whether a & or +
+    # did too cannot be told.
+    url, escapes = "url" if query.news else "href", str.maketrans({"%": "%25", "\\": "%5C"})
+    rows = [row | {url: str(row.get(url)).translate(escapes)} for row in rows]
+    return _hits(rows, url, "body", "date")
 
 
 def _field(reply: Any, name: str) -> Any:

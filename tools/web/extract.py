@@ -7,8 +7,9 @@ from urllib.parse import unquote
 
 from agent import Context, FileName, Problem, Result, Source, best_passages, tool
 from tools._http import Refused
-from tools.web.pages import already_read, read_page
-from tools.web.quoting import WEAK, count, quote
+from tools._wording import count
+from tools.web.pages import already_read, cite_old_copy, is_fresh, note_fetched, read_page
+from tools.web.quoting import WEAK, quote
 from tools.web.reading import Reader
 from tools.web.sites import Sites
 
@@ -47,7 +48,9 @@ def _attachment_meant(context: Context, url: str) -> str | None:
 
 async def _open_page(context: Context, url: str) -> Source:
     if known := await already_read(context, url):
-        return _cite_again(context, known)
+        if is_fresh(context, known):
+            return _cite_again(context, known)
+        url = known.url  # so that it keeps its number
     context.shared(Reader).warm()
     await context.approve_address(url)
     try:
@@ -55,9 +58,13 @@ async def _open_page(context: Context, url: str) -> Source:
     except Refused:
         raise
     except Problem as problem:
+        if known:
+            return cite_old_copy(context, known, str(problem))
         context.cite(url, "", "", status="failed", note=str(problem))
         raise Problem(f"The page could not be read. {problem}") from None
-    return context.cite(url, document.title, document.text, date=document.date)
+    source = context.cite(url, document.title, document.text, date=document.date)
+    note_fetched(context, source)
+    return source
 
 
 async def _open_attachment(context: Context, name: str) -> Source:

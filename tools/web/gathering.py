@@ -7,10 +7,10 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from agent import Context, Problem
+from agent import Context, Problem, Source
 from tools._http import Http
 from tools.web.engines import Hit, Query
-from tools.web.pages import already_read, read_page
+from tools.web.pages import already_read, is_fresh, read_page
 from tools.web.reading import Document, Reader
 from tools.web.searcher import Searcher
 from tools.web.sites import Sites, identity
@@ -38,6 +38,8 @@ class Reading:
     document: Document | None = None
     problem: str = ""
     known: bool = False  # the model has been shown it before
+    earlier: Source | None = None  # the conversation's copy
+    reused: bool = False  # that copy is the document
 
     @property
     def pending(self) -> bool:
@@ -181,11 +183,10 @@ def _worth_waiting_until(leads: list[Lead], question: Lead | None) -> float:
 async def _read_page(context: Context, reading: Reading, sites: Sites) -> None:
     query = reading.lead.query
     try:
-        # Whoever asks for recent things does not want the copy that was read last week.
-        if not (query.recency or query.news) and (
-            source := await already_read(context, reading.hit.url)
-        ):
-            reading.hit, reading.known = replace(reading.hit, url=source.url), True
+        if source := await already_read(context, reading.hit.url):
+            reading.hit, reading.earlier = replace(reading.hit, url=source.url), source
+        if source and is_fresh(context, source) and not (query.recency or query.news):
+            reading.known = reading.reused = True
             reading.document = Document(source.title, source.text, source.date)
         else:
             reading.document = await read_page(context, reading.hit.url, sites)

@@ -2,16 +2,19 @@
 
 import asyncio
 import sys
+import time
+from datetime import datetime
 
 from agent import Context, Problem, Source
+from tools._cache import Cache
 from tools._http import Http, Refused
-from tools.web.cache import Cache
 from tools.web.reading import Document, Moved, Reader
 from tools.web.sites import Sites, host_of, identity
 
 SECONDS = 20
 MAX_BYTES = 25_000_000
 MAX_REFRESHES = 3
+REUSE_SECONDS = 3_600  # of the copy that a conversation holds
 CACHE_SECONDS = 900
 CACHE_BYTES = 20_000_000
 
@@ -29,6 +32,29 @@ async def already_read(context: Context, url: str) -> Source | None:
         if card.status == "read" and card.url and identity(card.url) == wanted:
             return await asyncio.to_thread(context.source, card.url)
     return None
+
+
+def is_fresh(context: Context, copy: Source) -> bool:
+    return time.time() - _read_at(context).get(copy.url, 0) < REUSE_SECONDS
+
+
+def note_fetched(context: Context, copy: Source) -> None:
+    """Call once a new copy is cited. A page that is only fetched leaves the old copy in place."""
+    _read_at(context)[copy.url] = int(time.time())
+
+
+def cite_old_copy(context: Context, copy: Source, cause: str) -> Source:
+    """In place of a page that could not be read again."""
+    when = "earlier"
+    if seconds := _read_at(context).get(copy.url):
+        when = f"{datetime.fromtimestamp(seconds, context.now.tzinfo):%Y-%m-%d %H:%M}"
+    note = f"An old copy, read {when}: the page could not be read again. {cause}"
+    return context.cite(copy.url, copy.title, copy.text, date=copy.date, note=note)
+
+
+def _read_at(context: Context) -> dict[str, int]:
+    times: dict[str, int] = context.memory.setdefault("pages_read_at", {})
+    return times
 
 
 async def read_page(context: Context, url: str, sites: Sites) -> Document:

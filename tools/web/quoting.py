@@ -11,7 +11,3 @@ def quote(source: Source, passages: Iterable[Passage]) -> str:
     """The passages in reading order, each with its page number if it has one."""
     in_order = sorted(passages, key=lambda passage: passage.start)
     return source.quote(f"[Page {p.page}] {p.text}" if p.page else p.text for p in in_order)
-
-
-def count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -8,9 +8,11 @@ from typing import Annotated, Any, TypedDict, get_args
 from pydantic import BeforeValidator
 
 from agent import Context, Problem, Result, Source, best_passages, tool
+from tools._wording import count
 from tools.web.engines import Query, Recency
 from tools.web.gathering import Gathering, Lead, Reading, readings_of
-from tools.web.quoting import WEAK, count, quote
+from tools.web.pages import cite_old_copy, note_fetched
+from tools.web.quoting import WEAK, quote
 
 MOST_QUERIES = 8
 LONGEST_QUERY = 400
@@ -107,14 +109,20 @@ def _cite(context: Context, reading: Reading) -> Source:
     hit, document = reading.hit, reading.document
     if document:
         title = document.title or hit.title
-        return context.cite(hit.url, title, document.text, date=document.date or hit.date)
+        source = context.cite(hit.url, title, document.text, date=document.date or hit.date)
+        if not reading.reused:
+            note_fetched(context, source)
+        return source
+    cause = reading.problem or "It had not loaded in time."
+    if reading.earlier:
+        return cite_old_copy(context, reading.earlier, cause)
     return context.cite(
         hit.url,
         hit.title,
         hit.snippet,
         status="snippet" if hit.snippet else "failed",
         date=hit.date,
-        note=reading.problem or "It had not loaded in time.",
+        note=cause,
     )
 
 

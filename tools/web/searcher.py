@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from agent import Problem
+from tools._cache import Cache
 from tools._http import Http
 from tools.web import engines
-from tools.web.cache import Cache
 from tools.web.engines import Hit, Misconfigured, Query
 from tools.web.settings import WebSettings
 
@@ -50,6 +50,8 @@ class Engine:
         await asyncio.sleep(wait)
         try:
             hits = await self.ask(http, query)
+        except Misconfigured:
+            raise  # a rest would send the next queries elsewhere, and hide it
         except Problem:
             if time.monotonic() >= self._rests_until:  # failures that come together count once
                 self._rest = min(LONGEST_REST, 2 * self._rest or FIRST_REST)

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from tools.web.cache import Cache
+from tools._cache import Cache
 
 
 async def made_anew(cache, keys):

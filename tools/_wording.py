@@ -1,0 +1,5 @@
+"""Wording that several tools share."""
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
