@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from agent import briefing, dispatch, events, history
 from agent.errors import Problem
-from agent.events import Call, Notice, Reply, TextDelta
+from agent.events import Call, Notice, Reply, TextDelta, ToolFinished, only
 from agent.ids import new_id
 from agent.models import CallDelta, Delta, Overflow, ToolsRefused
 from agent.styles import Step, Style, code, json, native
@@ -17,12 +17,14 @@ SMALLEST_WINDOW = 1_000
 async def run(turn: Turn, max_steps: int, instructions: str | None = None) -> None:
     """Carry a turn to its answer. Everything that happens is emitted as an event."""
     step = await briefing.prepare(turn, instructions)
+    outcomes: set[tuple[str, ...]] = set()
     for number in range(max_steps + 1):
         if number == max_steps or turn.usage.total > turn.token_budget:
             step = replace(step, must_answer=True)
         reply = await ask(turn, step)
         if not reply.calls:
             break
+        logged = len(turn.log)
         results = await dispatch.run_all(turn, reply.calls)
         if turn.final_answer is not None:
             say(turn, turn.final_answer)
@@ -32,6 +34,12 @@ async def run(turn: Turn, max_steps: int, instructions: str | None = None) -> No
             step = await briefing.prepare(turn, instructions)  # other tools may be on offer now
         elif all(result.text == dispatch.REPEATED for result in results):
             step = replace(step, must_answer=True)
+        if any(tool.runs_code for tool in called):
+            # The same code may run again for as long as it, or a tool it calls, gives news.
+            outputs = sorted(result.text for result in only(ToolFinished, turn.log[logged:]))
+            outcome = (*(call.arguments for call in reply.calls), *outputs)
+            step = replace(step, must_answer=outcome in outcomes)
+            outcomes.add(outcome)
     if not events.answer(turn.log).strip():
         raise Problem("The model gave no answer. Try again, or put the question another way.")
 
@@ -51,7 +59,10 @@ async def ask(turn: Turn, step: Step) -> Reply:
         except Overflow as overflow:
             # Our count is an estimate, so even a window that the server states can overflow.
             smaller = min(overflow.window or turn.window // 2, turn.window * 3 // 4)
-            model.window = min(model.window, overflow.window or model.window)
+            if overflow.window and overflow.guessed:
+                turn.guess_window(overflow.window)
+            elif overflow.window:
+                model.window = min(model.window, overflow.window)
             if smaller < SMALLEST_WINDOW or not history.can_shrink(turn):
                 raise
             turn.narrowed_window = smaller

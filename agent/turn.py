@@ -13,6 +13,7 @@ from agent.events import (
     ApprovalAsked,
     Event,
     Listener,
+    Notice,
     Question,
     ReasoningDelta,
     Reply,
@@ -22,7 +23,7 @@ from agent.events import (
 from agent.evidence.sources import Sources
 from agent.files import File
 from agent.ids import new_id
-from agent.models import CallDelta, Delta, Model, Request
+from agent.models import CallDelta, Delta, Model, Request, Truncated
 from agent.runtime import Instances, Runtime
 from agent.tool import Tool
 from agent.visitor import Preferences, Visitor
@@ -45,7 +46,7 @@ class Turn:
 
     earlier: list[list[Event]] = field(default_factory=list)  # the turns since the summary
     summary: str = ""
-    memory: dict[str, Any] = field(default_factory=dict)  # tools' own, saved with the conversation
+    memory: dict[str, Any] = field(default_factory=dict)  # JSON, saved with the conversation
     sources: Sources = field(default_factory=Sources)
     files: dict[str, File] = field(default_factory=dict)  # already in hand, by id or name
 
@@ -68,7 +69,17 @@ class Turn:
     @property
     def window(self) -> int:
         assert self.model is not None
-        return min(self.model.window, self.narrowed_window or self.model.window)
+        guessed = self.memory.get(self._window_key)
+        return min(size for size in (self.model.window, self.narrowed_window, guessed) if size)
+
+    def guess_window(self, window: int) -> None:
+        """A guess rests on this conversation's text, so it binds no other conversation."""
+        self.memory[self._window_key] = window
+
+    @property
+    def _window_key(self) -> str:
+        assert self.model is not None
+        return f"window of {self.model.label}"
 
     def emit(self, event: Event) -> None:
         events.append(self.log, event)
@@ -86,6 +97,9 @@ class Turn:
                 written += 4
             elif isinstance(delta, TextDelta | ReasoningDelta):
                 written += len(delta.text.encode())
+            elif isinstance(delta, Truncated):
+                self.guess_window(delta.window)
+                delta = Notice(text=delta.text)
             usage.output = written // 4
             if listen:
                 listen(delta)

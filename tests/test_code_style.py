@@ -7,7 +7,7 @@ from agent.events import Notice, ReasoningDelta, TextDelta, ToolStarted, only
 from agent.styles.blocks import fenced, first_block
 from agent.visitor import Preferences, Visitor
 from tests.fakes.http import Response
-from tests.fakes.model import call, chunk
+from tests.fakes.model import Say, call, chunk
 
 
 @tool
@@ -92,6 +92,33 @@ async def test_a_reply_that_is_cut_off_runs_only_a_whole_block(agent, model, end
     model.will(Response(body, headers={"Content-Type": "text/event-stream"}))
     run = await agent.ask("Go.")
     assert bool(only(ToolStarted, run.turn.log)) == ran
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"), [("It lasts `", "It lasts `"), ("I will look.\n```python\nlook_", "")]
+)
+async def test_a_stall_keeps_the_partial_answer(agent, model, monkeypatch, said, kept):
+    monkeypatch.setattr(agent.chat.model, "_timeout", 0.5)
+    model.will(Say(said, stall=True))
+    run = await agent.ask("Go.")
+    assert run.done.answer == kept and "timed out" in run.done.error
+
+
+@pytest.mark.parametrize(("code", "runs"), [("print(1)", 2), ("print(draw())", 4), ("draw();1", 4)])
+async def test_a_block_repeats_only_while_it_gives_news(agent, model, code, runs):
+    numbers = iter(range(9))
+
+    @tool
+    def draw() -> int:
+        return next(numbers)
+
+    agent.add(draw)
+    agent.runtime.settings.max_steps = 4
+    last_word = agent.runtime.prompts.render("must_answer")
+    model.fallback = lambda body: "Done." if last_word in model.prompt() else fenced(code)
+    run = await agent.ask("Go.")
+    assert run.done.answer == "Done."
+    assert [step.name for step in only(ToolStarted, run.turn.log)].count("run_python") == runs
 
 
 async def test_an_assistant_keeps_to_its_own_tools(agent, model):

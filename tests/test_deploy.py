@@ -107,6 +107,7 @@ async def test_an_update_removes_only_stale_code(deploy, hub, monkeypatch):
 
 async def test_a_dry_run_needs_no_token_and_no_network(deploy, hub, monkeypatch, capsys):
     monkeypatch.delenv("HF_TOKEN")
+    monkeypatch.delenv("OPENAI_BASE_URL")
     monkeypatch.setenv("OPENAI_API_KEY", "never-printed")
     await deploy("--dry-run", "--secret", "OPENAI_API_KEY")
     said = capsys.readouterr().out
@@ -114,6 +115,17 @@ async def test_a_dry_run_needs_no_token_and_no_network(deploy, hub, monkeypatch,
     assert "OPENAI_API_KEY" in said
     assert "never-printed" not in said
     assert not hub.requests
+
+
+async def test_another_servers_key_goes_only_with_its_address(deploy, hub, monkeypatch, capsys):
+    monkeypatch.setenv("OPENAI_API_KEY", "for-my-server")
+    await deploy("--dry-run")
+    assert "--secret OPENAI_API_KEY --secret OPENAI_BASE_URL" in capsys.readouterr().err
+    with pytest.raises(Problem, match=r"--secret OPENAI_BASE_URL.*DOGEARED_MODEL"):
+        await deploy("--secret", "OPENAI_API_KEY")
+    assert not hub.requests
+    space = await deploy("--secret", "OPENAI_API_KEY", "--secret", "OPENAI_BASE_URL")
+    assert list(space.secrets) == ["OPENAI_BASE_URL", "OPENAI_API_KEY"]
 
 
 async def test_a_free_account_is_told_of_zerogpu(deploy, hub):

@@ -6,8 +6,10 @@ from huggingface_hub import constants
 from huggingface_hub.inference._providers import PROVIDERS
 from PIL import Image
 
+from agent.errors import Problem
 from agent.events import Status, ToolFinished, only
-from agent.models.pictures import PictureSettings
+from agent.models.choose import Choice, save_choice
+from agent.models.pictures import PictureSettings, choose_painter
 from agent.visitor import OWNER, Visitor
 from tests.fakes.http import Response
 from tests.fakes.model import call
@@ -55,8 +57,8 @@ def either(request):
         "OPENAI_API_KEY=k DOGEARED_PROVIDER=embedded": None,
         "OPENAI_API_KEY=k DOGEARED_PROVIDER=embedded DOGEARED_IMAGE_PROVIDER=openai": "openai",
         "OPENAI_API_KEY=k DOGEARED_IMAGE_PROVIDER=huggingface": None,
-        "OPENAI_BASE_URL=u": None,
-        "OPENAI_BASE_URL=u DOGEARED_IMAGE_PROVIDER=openai": "openai",
+        "OPENAI_BASE_URL=http://localhost": None,
+        "OPENAI_BASE_URL=http://localhost DOGEARED_IMAGE_PROVIDER=openai": "openai",
         "DOGEARED_IMAGE_PROVIDER=openai": None,
         "HF_TOKEN=t": None,
         "HF_TOKEN=t SPACE_ID=s": "huggingface",
@@ -70,7 +72,31 @@ def test_prompts_go_only_where_the_owner_chose(monkeypatch, variables, service):
     monkeypatch.delenv("OPENAI_BASE_URL")
     for variable in variables.split():
         monkeypatch.setenv(*variable.split("="))
-    assert PictureSettings().service == service
+    if service:
+        assert choose_painter(PictureSettings()).service == service
+    else:
+        with pytest.raises(Problem, match="pictures"):
+            choose_painter(PictureSettings())
+
+
+async def test_pictures_follow_a_choice_made_while_running(dogeared, openai):
+    for choice, drawn in [(None, 1), (Choice(provider="embedded"), 1), (None, 2)]:
+        save_choice(dogeared.runtime.settings, choice)
+        await dogeared.tool("generate_image", prompt="A dog")
+        assert len(openai.drawings) == drawn
+
+
+async def test_a_server_chosen_on_the_page_gets_only_its_own_key(dogeared, pictures, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_ORG_ID", "private")
+    address = f"{pictures.url}/v1/chat/completions"
+    for key in (None, "saved"):
+        save_choice(dogeared.runtime.settings, Choice(provider="openai", base_url=address, key=key))
+        assert (await dogeared.tool("generate_image", prompt="A dog")).ok == bool(key)
+    [request] = pictures.drawings
+    assert request.path == "/v1/images/generations"
+    assert request.headers["Authorization"] == "Bearer saved"
+    assert "private" not in request.headers.values()
 
 
 async def test_with_no_service_the_model_is_told_what_to_set(dogeared, model):

@@ -3,22 +3,17 @@
 import re
 
 from agent import Context, File, Problem, Result, in_thread, tool, views
-from agent.models.pictures import MAX_SECONDS, NO_PICTURE, PictureSettings, draw
+from agent.models.pictures import MAX_SECONDS, NO_PICTURE, PictureSettings, choose_painter, draw
 
 MAX_PROMPT_CHARS = 4_000
 
 
 def _unavailable(context: Context) -> str | None:
-    settings = context.shared(PictureSettings)
-    if settings.service:
-        return None
-    if settings.image_provider == "none":
-        return "The owner has turned pictures off."
-    if settings.provider == "embedded" and settings.openai_api_key and not settings.image_provider:
-        return "To draw pictures, set DOGEARED_IMAGE_PROVIDER=openai."
-    return (
-        "To draw pictures, set OPENAI_API_KEY, or HF_TOKEN and DOGEARED_IMAGE_PROVIDER=huggingface."
-    )
+    try:
+        choose_painter(context.shared(PictureSettings))
+    except Problem as problem:
+        return str(problem)
+    return None
 
 
 @tool(seconds=MAX_SECONDS + 10, once=True, unavailable=_unavailable)

@@ -64,6 +64,12 @@ class CallDelta:
     arguments: str  # all of them so far
 
 
+class Truncated(Notice):
+    """The server seems to have dropped part of the prompt, and the answer has already begun."""
+
+    window: int
+
+
 Delta = TextDelta | ReasoningDelta | CallDelta | Status | Notice
 
 
@@ -90,10 +96,13 @@ class Model(Protocol):
 class Overflow(Problem):
     """The prompt did not fit. Raised before any text has been streamed."""
 
-    def __init__(self, window: int | None = None, prompt_tokens: int | None = None) -> None:
+    def __init__(
+        self, window: int | None = None, prompt_tokens: int | None = None, *, guessed: bool = False
+    ) -> None:
         super().__init__("The message is too long for this model. Shorten it, or use a larger one.")
         self.window = window
         self.prompt_tokens = prompt_tokens
+        self.guessed = guessed  # the server did not state this window
 
 
 class ToolsRefused(Problem):

@@ -4,7 +4,7 @@ import json
 import os
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
@@ -70,6 +70,15 @@ class Choice(Data):
     key: SecretStr | None = None
 
 
+@dataclass(frozen=True)
+class Access:
+    """Where a choice's requests go, and with which key."""
+
+    service: Service
+    key: str = field(repr=False)
+    as_configured: bool  # this is the server that the OPENAI_* variables are meant for
+
+
 @dataclass
 class Unavailable:
     """Stands in for a model that is not set up, so that the page can open and say why."""
@@ -94,21 +103,38 @@ class Unavailable:
 def choose_model(settings: Settings) -> Model:
     """The model chosen on the page, or else the environment's."""
     try:
-        saved = _read_choice(settings)
+        saved = read_choice(settings)
     except Problem as problem:  # falling back could send chats where the owner did not choose
         return Unavailable(str(problem))
     if saved:
         return build(settings, saved)
-    choice = Choice(
-        provider=settings.provider or _implied_provider(settings),
-        model=settings.model or "",
-        base_url=settings.openai_base_url or "",
-    )
+    choice = environment_choice(settings)
     key_name = "HF_TOKEN" if choice.provider == "huggingface" else "OPENAI_API_KEY"
     advice = Advice(key=f"check {key_name}")
     if choice.provider == "huggingface" or not choice.base_url:
         advice = replace(advice, address="check this machine's connection")
     return _build(settings, choice, advice, f"set {key_name}")
+
+
+def environment_choice(settings: Settings, provider: Provider | None = None) -> Choice:
+    return Choice(
+        provider=provider or settings.provider or _implied_provider(settings),
+        model=settings.model or "",
+        base_url=settings.openai_base_url or "",
+    )
+
+
+def access(settings: Settings, choice: Choice, advice: Advice = _ON_THE_PAGE) -> Access:
+    """The environment's key and headers go only to the server that the environment names."""
+    if choice.provider == "huggingface":
+        service = replace(HUGGING_FACE, address=ServerSettings().hf_router_url)
+        own_key, as_configured = settings.hf_token, False
+    else:
+        service = _service_at(choice.base_url)
+        as_configured = tidy_address(choice.base_url) == tidy_address(settings.openai_base_url)
+        own_key = settings.openai_api_key if as_configured else None
+    key = _clean_key(_secret(choice.key) or _secret(own_key), advice)
+    return Access(service, key, as_configured)
 
 
 def build(settings: Settings, choice: Choice) -> Model:
@@ -136,7 +162,7 @@ def visitor_model(settings: Settings, provider: str, key: str, model: str = "") 
 
 def saved_choice(settings: Settings) -> Choice | None:
     try:
-        return _read_choice(settings)
+        return read_choice(settings)
     except Problem:  # choose_model reports it
         return None
 
@@ -166,7 +192,7 @@ def _choice_file(settings: Settings) -> Path:
     return settings.data_dir / "model.json"
 
 
-def _read_choice(settings: Settings) -> Choice | None:
+def read_choice(settings: Settings) -> Choice | None:
     path = _choice_file(settings)
     try:
         return Choice.model_validate_json(path.read_bytes())
@@ -198,20 +224,12 @@ def _build(settings: Settings, choice: Choice, advice: Advice, to_add_key: str) 
 
 
 def _hosted(settings: Settings, choice: Choice, advice: Advice, to_add_key: str) -> Model:
-    servers = ServerSettings()
-    # The environment's key and headers go only to the server that the environment names.
-    if choice.provider == "huggingface":
-        service = replace(HUGGING_FACE, address=servers.hf_router_url)
-        own_key, as_configured = settings.hf_token, False
-    else:
-        service = _service_at(choice.base_url)
-        as_configured = _tidy(choice.base_url) == _tidy(settings.openai_base_url or "")
-        own_key = settings.openai_api_key if as_configured else None
-    key = _clean_key(_secret(choice.key) or _secret(own_key), advice)
+    way = access(settings, choice, advice)
+    service, key = way.service, way.key
     if not key and service.model:
         raise Problem(f"{service.label} needs a key: {to_add_key}.")
 
-    api = servers.openai_api if as_configured else None
+    api = ServerSettings().openai_api if way.as_configured else None
     responses = api == "responses" if api else service.responses
     name = choice.model.strip() or service.model
     return (Responses if responses else Completions)(
@@ -223,12 +241,12 @@ def _hosted(settings: Settings, choice: Choice, advice: Advice, to_add_key: str)
         window=settings.context_tokens or WINDOW,
         timeout=settings.model_timeout,
         advice=advice,
-        openai_headers=as_configured,
+        openai_headers=way.as_configured,
     )
 
 
 def _service_at(base_url: str) -> Service:
-    address = _tidy(base_url)
+    address = tidy_address(base_url)
     try:
         parts = urlsplit(address)
         host, port = parts.hostname, parts.port
@@ -244,9 +262,9 @@ def _service_at(base_url: str) -> Service:
     return Service(f"{host}:{port}" if port else host, address, "")
 
 
-def _tidy(base_url: str) -> str:
+def tidy_address(base_url: str | None) -> str:
     """People paste the whole address of the endpoint, too."""
-    return base_url.strip().rstrip("/").removesuffix("/chat/completions") or OPENAI.address
+    return (base_url or "").strip().rstrip("/").removesuffix("/chat/completions") or OPENAI.address
 
 
 def _secret(value: SecretStr | None) -> str:

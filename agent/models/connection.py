@@ -115,15 +115,19 @@ class Connection:
         )
 
     async def _set_headers(self, request: "httpx2.Request") -> None:
-        """The SDK adds headers from OPENAI_* variables, which are not for other servers to see."""
-        headers = request.headers
-        if not self._openai_headers:
-            for name in set(headers) - _PLAIN_HEADERS:
-                del headers[name]
-        if self._key:
-            headers["Authorization"] = f"Bearer {self._key}"
-        elif headers.get("Authorization") == "Bearer unused":
-            del headers["Authorization"]
+        set_headers(request, self._key, self._openai_headers)
+
+
+def set_headers(request: "httpx2.Request", key: str, openai_headers: bool) -> None:
+    """The SDK adds headers from OPENAI_* variables, which are not for other servers to see."""
+    headers = request.headers
+    if not openai_headers:
+        for name in set(headers) - _PLAIN_HEADERS:
+            del headers[name]
+    if key:
+        headers["Authorization"] = f"Bearer {key}"
+    elif headers.get("Authorization") == "Bearer unused":
+        del headers["Authorization"]
 
 
 class EventParser:
@@ -166,7 +170,7 @@ class EventParser:
         event = _event(body)
         if not event or not event.keys() & {"choices", "error"}:
             raise Failure(GARBLED, event)
-        return [event]
+        return [event, DONE]  # it parsed, so it is whole
 
 
 async def _read_into(

@@ -10,6 +10,11 @@ _THINKING = {f"<{tag}>": f"</{tag}>" for tag in ("think", "thinking", "thought")
     "◁think▷": "◁/think▷",
 }
 _CLOSERS = tuple(_THINKING.values())
+# Real tags start a line, follow a sentence, or touch a word. Elsewhere a tag is being talked about.
+_BEFORE_A_TAG = re.compile(
+    r"""(?:(?:\A|\n|(?<!\.[a-z])[.!?…。\uff01\uff1f]["'”)*]*)\s*|[A-Za-z0-9)\]}$])\Z"""
+)
+_TAIL_CHARS = 20
 
 
 class Markers:
@@ -60,10 +65,11 @@ class Content:
         self._doubtful: str | None = "" if starts_thinking else None
         self._opener = ""
         self._tagged = False  # some thinking tag has been seen
+        self._mentioned = False  # the answer is about such tags
         self._spoken = False
         self._in_code = False
+        self._tail = ""  # what came just before
         self.calling = False  # the rest is held, to be read as calls
-        self.lone_closer = False
 
     def feed(self, text: str) -> None:
         self._held += text
@@ -82,7 +88,7 @@ class Content:
         mistaken = ""
         if self._thinking and self._doubtful is not None and not cut_off:
             mistaken = self._doubtful
-            self._held, self._thinking = mistaken + self._held, False
+            self._held, self._thinking, self._tail = mistaken + self._held, False, ""
             if self._spoken:
                 self._say(self._opener + self._held)
                 self._held = ""
@@ -95,11 +101,13 @@ class Content:
     def _read_thought(self) -> bool:
         thought, marker, self._held = _IN_THOUGHT.split(self._held)
         self._add_thought(thought)
+        if marker and not self._tagged and not _BEFORE_A_TAG.search(self._tail):
+            self._add_thought(marker)
+            return True
         if marker in _CLOSERS:
-            self.lone_closer |= not self._tagged
             self._thinking = False
         if marker:
-            self._tagged, self._doubtful = True, None
+            self._tagged, self._doubtful, self._tail = True, None, ""
         return bool(marker)
 
     def _read_text(self) -> bool:
@@ -115,14 +123,16 @@ class Content:
             return False
         if self._in_code or (self._is_json and self._spoken):  # the marker is being quoted
             self._add_text(marker)
+        elif marker not in written_calls.OPENERS and self._is_mention():
+            self._mentioned = True
+            self._add_text(marker)
         elif marker in _THINKING:
             self._thinking = self._tagged = True
             self._doubtful = "" if self._spoken else None
             self._opener = marker
         elif marker in _CLOSERS:
             if not self._tagged:
-                self.lone_closer = self._tagged = True
-                self._spoken = False
+                self._tagged, self._spoken = True, False
                 self._unsay()
         elif self._finds_calls:
             self.calling, self._held = True, marker + self._held
@@ -130,8 +140,12 @@ class Content:
             self._add_text(marker)
         return True
 
+    def _is_mention(self) -> bool:
+        return self._spoken and (self._mentioned or not _BEFORE_A_TAG.search(self._tail))
+
     def _add_text(self, text: str) -> None:
         if text:
+            self._tail = (self._tail + text)[-_TAIL_CHARS:]
             self._spoken = True
             self._in_code ^= text.count("`") % 2 == 1
             self._say(text)
@@ -139,4 +153,5 @@ class Content:
     def _add_thought(self, text: str) -> None:
         if self._doubtful is not None:
             self._doubtful += text
+        self._tail = (self._tail + text)[-_TAIL_CHARS:]
         self._think(text)

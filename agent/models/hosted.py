@@ -11,13 +11,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from agent.errors import Problem
-from agent.events import Notice, Reply, Status
-from agent.models import EVIDENCE_TOKENS, Delta, Overflow, Request, ToolsRefused
+from agent.events import Reply, Status
+from agent.models import EVIDENCE_TOKENS, Delta, Overflow, Request, ToolsRefused, Truncated
 from agent.models.connection import DONE, Connection, Json
 from agent.models.draft import Draft
 from agent.models.failures import BROKEN, GARBLED, IN_STREAM, Advice, Failure, explain
 from agent.models.quirks import Quirks, adapt, refuses_pictures, refuses_tools
-from agent.models.truncation import Truncation
+from agent.models.truncation import likely_window
 from agent.settings import StyleName
 
 logger = logging.getLogger(__name__)
@@ -77,8 +77,6 @@ class Hosted:
         self._advice = advice or Advice()
         self._connection = Connection(base_url, self._key, openai_headers)
         self._quirks = Quirks()
-        self._truncation = Truncation()
-        self._starts_thinking: bool | None = None  # None: no reply has shown yet
         self._naming = asyncio.Lock()
         self._early_naming: asyncio.Task[None] | None = None
 
@@ -104,7 +102,7 @@ class Hosted:
                 await self._find_name()
                 api = self._api(quirks)
                 body = self._body(api, request, quirks)
-                draft = Draft(request, listen, self._expects_thinking())
+                draft = Draft(request, listen, bool(_MAY_START_THINKING.search(self.name)))
                 await self._stream(api, body, draft)
                 break
             except Failure as failure:
@@ -130,11 +128,6 @@ class Hosted:
         body = {"model": self.name, "stream": True, **api.write(request, quirks, self._origin(api))}
         body |= self._extra_body
         return {field: value for field, value in body.items() if field not in quirks.refused}
-
-    def _expects_thinking(self) -> bool:
-        if self._starts_thinking is None:
-            return _MAY_START_THINKING.search(self.name) is not None
-        return self._starts_thinking
 
     async def _stream(self, api: Api, body: Json, draft: Draft) -> None:
         clock = asyncio.get_running_loop().time
@@ -215,20 +208,17 @@ class Hosted:
     ) -> Reply:
         reply = draft.reply(origin)
         self.reasons |= bool(reply.reasoning)
-        if not request.schema and not reply.cut_off:
-            self._starts_thinking = draft.content.lone_closer
-        window = self._truncation.window(request, draft.usage.input, draft.cached_tokens)
+        window = likely_window(request, draft.usage.input, draft.cached_tokens)
         if window and not draft.spoke:
-            raise Overflow(window)
+            raise Overflow(window, guessed=True)
         draft.flush()
         if window:
-            self.window = min(self.window, window)
             text = (
                 f"The model's server read only about {draft.usage.input:,} tokens of the "
-                "conversation, so this answer may have missed something. Ask again for one from "
-                "a shorter prompt, or raise the server's context length."
+                "conversation, so this answer may have missed something. Ask again in a new "
+                "message, which gets a shorter prompt, or raise the server's context length."
             )
-            listen(Notice(text=text))
+            listen(Truncated(text=text, window=window))
         return reply
 
     async def _find_name(self) -> None:

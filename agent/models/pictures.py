@@ -2,12 +2,15 @@
 
 import base64
 import io
+from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import Field, SecretStr
+from pydantic import Field
 
 from agent.errors import Problem
-from agent.models.failures import Failure
+from agent.models.choose import OPENAI, Access, access, environment_choice, read_choice
+from agent.models.connection import set_headers
+from agent.models.failures import Advice, Failure
 from agent.settings import Settings
 
 Service = Literal["openai", "huggingface"]
@@ -27,36 +30,61 @@ class PictureSettings(Settings):
     image_quality: Literal["low", "medium", "high"] | None = None
     image_timeout: float = Field(120, gt=0, le=MAX_SECONDS)
 
-    @property
-    def service(self) -> Service | None:
-        """Prompts go only where the owner meant them to. A token may be there for downloads."""
-        chosen = self.image_provider
-        if chosen == "openai":
-            return "openai" if self.openai_api_key or self.openai_base_url else None
-        if chosen == "none" or (self.provider == "embedded" and not chosen):
-            return None
-        if "huggingface" in (chosen, self.provider):
-            return "huggingface" if self.hf_token else None
-        if self.openai_api_key:  # a server that needs no key is most likely for chat alone
-            return "openai"
-        return "huggingface" if self.hf_token and self.space_id else None
+
+@dataclass(frozen=True)
+class Painter:
+    service: Service
+    access: Access
+    key_place: str  # for people
+
+
+def choose_painter(settings: PictureSettings) -> Painter:
+    """Prompts go where chats go, unless the owner named a service. Raises Problem if nowhere.
+
+    The choice is read afresh, since the page can change it while the server runs.
+    """
+    named = settings.image_provider
+    if named == "none":
+        raise Problem("The owner has turned pictures off.")
+    saved = read_choice(settings)
+    choices = [saved or environment_choice(settings)]
+    if named:
+        choices.insert(0, environment_choice(settings, named))
+    for choice in choices:
+        if choice.provider == "embedded" or (named and choice.provider != named):
+            continue
+        variable = "HF_TOKEN" if choice.provider == "huggingface" else "OPENAI_API_KEY"
+        place = "the page's settings" if choice.key else variable
+        way = access(settings, choice, Advice(key=f"check {place}"))
+        # A server that needs no key is most likely for chat alone.
+        if way.key or (named == "openai" and way.service != OPENAI):
+            return Painter(choice.provider, way, place)
+    if settings.openai_api_key and not named:
+        raise Problem("To draw pictures, set DOGEARED_IMAGE_PROVIDER=openai.")
+    raise Problem(
+        "To draw pictures, set OPENAI_API_KEY, or HF_TOKEN and DOGEARED_IMAGE_PROVIDER=huggingface."
+    )
 
 
 def draw(settings: PictureSettings, prompt: str) -> bytes:
     """Blocks. A failed request is not repeated, since it may have been paid for."""
-    draw_with = _openai if settings.service == "openai" else _hugging_face
-    return draw_with(settings, prompt)
+    painter = choose_painter(settings)
+    draw_with = _openai if painter.service == "openai" else _hugging_face
+    return draw_with(settings, painter, prompt)
 
 
-def _openai(settings: PictureSettings, prompt: str) -> bytes:
+def _openai(settings: PictureSettings, painter: Painter, prompt: str) -> bytes:
+    import httpx2
     import openai
 
-    key, model = _reveal(settings.openai_api_key), settings.image_model or OPENAI_MODEL
+    way, model = painter.access, settings.image_model or OPENAI_MODEL
+    hooks = {"request": [lambda request: set_headers(request, way.key, way.as_configured)]}
     client = openai.OpenAI(
-        api_key=key or "none",
-        base_url=settings.openai_base_url or "https://api.openai.com/v1",
+        api_key="unused",
+        base_url=way.service.address,
         timeout=settings.image_timeout,
         max_retries=0,
+        http_client=httpx2.Client(event_hooks=hooks),
     )
     try:
         with client:
@@ -75,16 +103,16 @@ def _openai(settings: PictureSettings, prompt: str) -> bytes:
         raise Problem(_UNREACHABLE) from None
     except openai.APIStatusError as error:
         failure = Failure(error.status_code, error.body)
-        raise _explain(failure, "OPENAI_API_KEY", key, model) from None
+        raise _explain(failure, painter, model) from None
     except (AttributeError, LookupError, TypeError, ValueError):  # the SDK does not check replies
         raise Problem(NO_PICTURE) from None
 
 
-def _hugging_face(settings: PictureSettings, prompt: str) -> bytes:
+def _hugging_face(settings: PictureSettings, painter: Painter, prompt: str) -> bytes:
     import httpx2
     from huggingface_hub import InferenceClient, errors
 
-    key, model = _reveal(settings.hf_token), settings.image_model or HUGGING_FACE_MODEL
+    key, model = painter.access.key, settings.image_model or HUGGING_FACE_MODEL
     png = io.BytesIO()
     try:
         with InferenceClient(api_key=key, timeout=settings.image_timeout) as client:
@@ -93,34 +121,30 @@ def _hugging_face(settings: PictureSettings, prompt: str) -> bytes:
         raise _too_slow(settings) from None
     except errors.HfHubHTTPError as error:
         failure = Failure(error.response.status_code, {"message": error.server_message})
-        raise _explain(failure, "HF_TOKEN", key, model) from None
+        raise _explain(failure, painter, model) from None
     except (httpx2.HTTPError, errors.OfflineModeIsEnabled):
         raise Problem(_UNREACHABLE) from None
     except (OSError, LookupError):
         raise Problem(NO_PICTURE) from None
     except ValueError as error:  # such as a model that no provider serves
-        raise _explain(Failure(400, {"message": str(error)}), "HF_TOKEN", key, model) from None
+        raise _explain(Failure(400, {"message": str(error)}), painter, model) from None
     return png.getvalue()
-
-
-def _reveal(secret: SecretStr | None) -> str:
-    return secret.get_secret_value() if secret else ""
 
 
 def _too_slow(settings: PictureSettings) -> Problem:
     return Problem(f"The picture service took longer than {settings.image_timeout:g} seconds.")
 
 
-def _explain(failure: Failure, key_name: str, key: str, model: str) -> Problem:
-    status = failure.status
+def _explain(failure: Failure, painter: Painter, model: str) -> Problem:
+    status, place = failure.status, painter.key_place
     if status == 401:  # its own words may quote part of the key
-        return Problem(f"The picture service did not accept the key in {key_name}.")
+        return Problem(f"The picture service did not accept the key in {place}.")
     if failure.unpaid:
         return Problem("The picture service's credit is used up.")
     if status < 500 and failure.says(_REFUSED):
         return Problem("The picture service declined to draw this, under its content rules.")
     if status == 403:
-        return Problem(f"The key in {key_name} is not allowed to draw with {model}.")
+        return Problem(f"The key in {place} is not allowed to draw with {model}.")
     if status in (404, 405, 501):
         return Problem(
             f"The service does not draw with {model}: "
@@ -128,4 +152,4 @@ def _explain(failure: Failure, key_name: str, key: str, model: str) -> Problem:
         )
     if status == 429 or status >= 500:
         return Problem(f"The picture service is busy or down (HTTP {status}), so try again later.")
-    return Problem(f"The picture service refused the request{failure.quote(key)}.")
+    return Problem(f"The picture service refused the request{failure.quote(painter.access.key)}.")

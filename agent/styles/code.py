@@ -1,5 +1,6 @@
 """Calls as Python: a thought, a block of code, then what it printed. It needs no tool-calling."""
 
+import asyncio
 import json
 import re
 from collections.abc import Callable
@@ -34,7 +35,13 @@ async def reply(turn: Turn, step: Step, listen: Callable[[Delta], None]) -> Repl
         functions=[_signature(spec) for spec in step.tools if spec is not runner],
         sandbox=runner.description,
     )
-    said = await turn.ask(_request(turn, step, instructions), _Thought(listen))
+    thought = _Thought(listen)
+    try:
+        said = await turn.ask(_request(turn, step, instructions), thought)
+    except (Problem, asyncio.CancelledError):
+        if thought.heard and first_block(text := "".join(thought.heard)) is None:
+            listen(TextDelta(text=text))  # with no code so far, it is a partial answer
+        raise
     block = first_block(said.text)
     if block is None:
         listen(TextDelta(text=said.text))
@@ -70,11 +77,14 @@ class _Thought:
     def __init__(self, listen: Callable[[Delta], None]) -> None:
         self._listen = listen
         self._held: str | None = ""  # None once the code has begun
+        self.heard: list[str] = []
 
     def __call__(self, delta: Delta) -> None:
         if not isinstance(delta, TextDelta):
             self._listen(delta)
-        elif self._held is not None:
+            return
+        self.heard.append(delta.text)
+        if self._held is not None:
             text = self._held + delta.text
             opening = _OPENING.search(text)
             end = opening or _PERHAPS_OPENING.search(text)

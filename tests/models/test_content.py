@@ -62,15 +62,28 @@ async def test_a_thought_that_is_cut_off_is_no_answer(model, caller):
     assert (await caller.ask()).cut_off and caller.text == ""
 
 
-async def test_a_lone_closing_tag_is_expected_from_then_on(model, caller):
-    thinking = Say("Let me see. </think> Noon.", gap=0.01)
-    model.will(thinking, thinking, Say("Just noon.", gap=0.01))
+async def test_a_lone_closing_tag_does_not_change_the_next_reply(model, caller):
+    model.will(Say("Let me see\n</think>\n\nNoon.", gap=0.01), Say("Just noon.", gap=0.01))
     assert (await caller.ask()).text == "Noon."
     assert "</think>" not in caller.text
     await caller.ask()
-    assert caller.text == "Noon."
-    reply = await caller.ask()
-    assert (caller.text, reply.reasoning) == ("Just noon.", "")
+    assert (caller.text, caller.reasoning) == ("Just noon.", "")
+
+
+@pytest.mark.parametrize("expected", [False, True])
+@pytest.mark.parametrize("size", [1, 1000])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Models end their thoughts with the </think> tag.",
+        'It ends at "</think>", or (</think>), e.g. </think>.',
+        "Thoughts go between <think> and </think> tags.",
+        "模型用</think>结束思考。",
+    ],
+)
+def test_a_tag_in_mid_sentence_is_text(text, size, expected):
+    reply, heard = read(text, size, expected)
+    assert (heard, reply.reasoning) == (text, "")
 
 
 async def test_a_reasoning_models_name_is_warning_enough(model, connect):
@@ -85,6 +98,7 @@ async def test_a_reasoning_models_name_is_warning_enough(model, connect):
     "text",
     [
         "Models wrap it in `<think>` and `</think>`.",
+        "They write <think>...</think> first.",
         "The <think> tag opens their reasoning.",
         f"Like this:\n```\n<tool_call>{CALL}</tool_call>\n```",
         f"A call looks like {CALL}.",
@@ -149,7 +163,7 @@ prose = st.text("ab <>/[]{}\n.think", max_size=30)
 @given(prose, prose, st.integers(1, 9), st.booleans(), st.booleans())
 def test_thought_and_answer_part_at_any_split(thought, answer, size, opened, expected):
     opener = "<think>" if opened or not expected else ""
-    reply, heard = read(f"{opener}{thought}</think>A{answer}", size, expected)
+    reply, heard = read(f"{opener}{thought}\n</think>A{answer}", size, expected)
     assert (reply.reasoning, heard) == (thought.strip(), f"A{answer}")
 
 

@@ -158,6 +158,12 @@ async def test_a_server_that_does_not_stream(model, caller):
     assert caller.text == "Looking."
 
 
+async def test_a_whole_body_needs_no_finish_reason(model, caller):
+    model.will(Response({"choices": [{"message": {"content": "Paris"}}]}))
+    reply = await caller.ask()
+    assert (reply.text, reply.cut_off) == ("Paris", False)
+
+
 async def test_odd_but_harmless_chunks(model, caller):
     model.will(
         raw(

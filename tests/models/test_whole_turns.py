@@ -3,7 +3,7 @@
 from agent.events import Notice, ToolFinished, only
 from tests.fakes.model import Say
 from tests.fakes.responses import ResponsesModel
-from tests.fakes.streams import refusal, stream
+from tests.fakes.streams import part, refusal, stream
 
 CLOCK = "get_current_time_in_timezone"
 
@@ -43,4 +43,13 @@ async def test_a_silent_small_window_is_reported_and_then_respected(model, dogea
         run = await dogeared.ask("Note this down. " * 200, conversation=conversation)
         conversation = run.conversation
         notices += only(Notice, run.turn.log)
-    assert len(notices) == 1 and dogeared.chat.model.window == 4096
+    assert len(notices) == 1 and run.turn.window == 4096
+    assert (await dogeared.ask("Hi")).turn.window == 32_768
+
+
+async def test_a_guess_made_before_any_text_binds_only_its_conversation(model, dogeared):
+    first = await dogeared.ask("Note this down. " * 3000)
+    model.will(stream(part(CLOCK, "{}"), usage={"prompt_tokens": 4096}), "Noon.")
+    run = await dogeared.ask("The time?", conversation=first.conversation)
+    assert run.done.answer == "Noon." and len(model.prompt()) < 4096 * 4
+    assert dogeared.chat.model.window == 32_768

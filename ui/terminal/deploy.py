@@ -18,6 +18,7 @@ from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled, Reposit
 
 from agent.errors import Problem
 from agent.logs import redact
+from agent.models.choose import OPENAI, tidy_address
 from agent.runtime import Runtime
 from agent.settings import ROOT, Settings
 from agent.threads import in_thread
@@ -29,6 +30,7 @@ SUFFIXES = (".py", ".css", ".js", ".html", ".svg", ".txt")
 MOST_FILE_MB = 5
 SHORTEST_KEY = 20  # a shorter value is a placeholder or a word, which code may well hold
 
+_WITH_ADDRESS = "--secret OPENAI_BASE_URL, and --secret DOGEARED_MODEL if you set a model"
 _PICTURE_LINE = re.compile(rb"^.*(!\[.*\][(\[]|</?(img|picture|source)\b).*\n?", re.MULTILINE)
 _NEVER = re.compile(r"\..*|__pycache__|tests?|test_.*\.py|conftest\.py|venv|node_modules")
 
@@ -44,6 +46,7 @@ async def main(settings: Settings, options: Namespace) -> int:
     if not token and not options.dry_run:
         raise Problem("Deploying needs a token that may write: set HF_TOKEN or run hf auth login.")
     secrets = _secrets(options.secret, token)
+    _refuse_stray_key(settings, secrets)
     files = _files(settings)
     _refuse_keys_in(files, token)
     _ = Runtime(settings).prompts  # a fault is easier to mend here than in a Space's log
@@ -58,7 +61,10 @@ async def main(settings: Settings, options: Namespace) -> int:
         print(f"Sent {len(files)} files, and these secrets: {', '.join(secrets) or 'none'}.")
         print(f"The Space is at {address}, and starts once it is built.")
     if settings.openai_api_key and "OPENAI_API_KEY" not in secrets:
-        warn("OPENAI_API_KEY stays here. To send it, add --secret OPENAI_API_KEY.")
+        more = f" {_WITH_ADDRESS}" if _has_own_server(settings) else ""
+        warn(f"OPENAI_API_KEY stays here. To send it, add --secret OPENAI_API_KEY{more}.")
+    elif settings.model and "DOGEARED_MODEL" not in secrets:
+        warn("DOGEARED_MODEL stays here. To use that model there, add --secret DOGEARED_MODEL.")
     if settings.mcp_config:
         warn("Your MCP servers are not deployed.")
     return 0
@@ -82,6 +88,20 @@ def _secrets(named: list[str], token: str | None) -> dict[str, str]:
             )
         secrets[name] = value
     return secrets
+
+
+def _has_own_server(settings: Settings) -> bool:
+    return tidy_address(settings.openai_base_url) != OPENAI.address
+
+
+def _refuse_stray_key(settings: Settings, secrets: Mapping[str, str]) -> None:
+    key = settings.openai_api_key
+    goes = key and secrets.get("OPENAI_API_KEY") == key.get_secret_value()
+    if goes and _has_own_server(settings) and "OPENAI_BASE_URL" not in secrets:
+        raise Problem(
+            "Your OPENAI_API_KEY is for the server at OPENAI_BASE_URL, and without that address "
+            f"the Space would send it to OpenAI: add {_WITH_ADDRESS}."
+        )
 
 
 def _files(settings: Settings) -> dict[str, bytes]:
@@ -134,8 +154,9 @@ def _publish(
     hub, space = HfApi(token=token), options.space
     try:
         present = _create_or_find(hub, options)
-        for name, value in secrets.items():  # first, so that the app never starts without them
-            hub.add_space_secret(space, name, value)
+        # Secrets go before the app, and an address before its key, since each restarts the Space.
+        for name in sorted(secrets, key=lambda name: name != "OPENAI_BASE_URL"):
+            hub.add_space_secret(space, name, secrets[name])
         stale = [name for name in present if name.split("/")[0] in FOLDERS and name not in files]
         operations: list[CommitOperationAdd | CommitOperationDelete] = [
             *(CommitOperationAdd(name, content) for name, content in files.items()),
