@@ -19,7 +19,7 @@ from agent.runtime import Runtime
 from agent.store.conversations import Conversation
 from agent.store.turns import StoredTurn
 from agent.tool import Tool
-from agent.turn import Turn
+from agent.turn import WINDOW_GUESS, Turn
 from agent.visitor import Preferences, Visitor
 
 MOST_ATTACHMENTS = 10
@@ -130,7 +130,8 @@ def _conversation(runtime: Runtime, visitor: Visitor, ask: Ask, files: list[File
     if ask.assistant or conversation.assistant not in runtime.prompts.assistants:
         conversation.assistant = ask.assistant or "assistant"
     if ask.replacing:  # nothing of the turns that are dropped may reach the model
-        conversation.memory = {}
+        remembered = conversation.memory.items()
+        conversation.memory = {k: v for k, v in remembered if k.startswith(WINDOW_GUESS)}
         if ask.replacing <= conversation.summary_through:
             conversation.summary, conversation.summary_through = "", 0
     return conversation

@@ -29,6 +29,7 @@ from agent.tool import Tool
 from agent.visitor import Preferences, Visitor
 
 APPROVAL_SECONDS = 300
+WINDOW_GUESS = "window of "  # starts a key in a conversation's memory
 
 
 @dataclass
@@ -79,7 +80,7 @@ class Turn:
     @property
     def _window_key(self) -> str:
         assert self.model is not None
-        return f"window of {self.model.label}"
+        return WINDOW_GUESS + self.model.label
 
     def emit(self, event: Event) -> None:
         events.append(self.log, event)

@@ -215,8 +215,8 @@ class Hosted:
         if window:
             text = (
                 f"The model's server read only about {draft.usage.input:,} tokens of the "
-                "conversation, so this answer may have missed something. Ask again in a new "
-                "message, which gets a shorter prompt, or raise the server's context length."
+                "conversation, so this answer may have missed something. Ask again for one from "
+                "a shorter prompt, or raise the server's context length."
             )
             listen(Truncated(text=text, window=window))
         return reply
