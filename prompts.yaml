@@ -144,6 +144,7 @@ tools:
       - user: When it is 5pm in Paris, what time is it in Dubai and Hanoi?
         arguments: {time: "17:00", source: Paris, targets: [Dubai, Hanoi]}
   get_dog_fact:
+    say: "Here is a dog fact: {{ result }}"
     after: Tell me this fact.
     examples:
       - user: Share some dog trivia

@@ -16,7 +16,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @pytest.fixture(autouse=True)
-def real_model(environment, monkeypatch, tmp_path):
+def real_model(_isolated, monkeypatch, tmp_path):
     try:
         hub.names(MODEL)
     except Problem as problem:

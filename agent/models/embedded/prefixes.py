@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import logging
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,6 +15,8 @@ from agent.ids import new_id
 from agent.models import Message
 from agent.models.embedded.worker import CHOOSING
 
+logger = logging.getLogger(__name__)
+
 MOST_BYTES = 1_500_000_000
 
 
@@ -23,7 +26,8 @@ class Prefixes:
     def __init__(self, address: str, key: str, identity: str, folder: Path) -> None:
         self._http = openai.DefaultAsyncHttpxClient(
             base_url=address,
-            headers={"Authorization": f"Bearer {key}"},
+            # The server hangs up after a stream without saying so, so no connection is reused.
+            headers={"Authorization": f"Bearer {key}", "Connection": "close"},
             timeout=None,
             trust_env=False,
         )
@@ -56,8 +60,8 @@ class Prefixes:
     async def _read(
         self, messages: list[dict[str, str]], progress: Callable[[float], None]
     ) -> None:
-        body = {"messages": messages, "max_tokens": 1, "stream": True, "return_progress": True}
-        body["id_slot"] = CHOOSING
+        body = {"messages": messages, "max_tokens": 1, "id_slot": CHOOSING}
+        body |= {"stream": True, "return_progress": True}
         with suppress(Exception):  # the request that follows will say what is wrong
             async with self._http.stream("POST", "/v1/chat/completions", json=body) as response:
                 async for line in response.aiter_lines():
@@ -75,12 +79,13 @@ class Prefixes:
         await asyncio.to_thread(self._forget_oldest)
 
     async def _slot(self, action: str, file: Path) -> bool:
-        with suppress(Exception):
-            done = await self._http.post(
-                f"/slots/{CHOOSING}?action={action}", json={"filename": file.name}
-            )
-            return bool(done.is_success)
-        return False
+        try:
+            path = f"/slots/{CHOOSING}?action={action}"
+            (await self._http.post(path, json={"filename": file.name})).raise_for_status()
+        except Exception:
+            logger.warning("a saved prompt failed", extra={"action": action}, exc_info=True)
+            return False
+        return True
 
     def _has_room(self) -> bool:
         return self._folder.is_dir() and shutil.disk_usage(self._folder).free > 2 * MOST_BYTES
