@@ -39,7 +39,7 @@ class SourceCard(Data):
     title: str
     status: SourceStatus
     date: str | None = None
-    note: str = ""  # why it could not be read
+    note: str = ""  # why it could not be read, or that it is an old copy
 
 
 class Citation(Data):
