@@ -56,7 +56,7 @@ def read_yaml(path: Path, shape: type[S], all_text: bool = False) -> S:
     try:
         name = "BaseLoader" if all_text else "SafeLoader"
         loader = getattr(yaml, f"C{name}", getattr(yaml, name))
-        return shape.model_validate(yaml.load(path.read_bytes(), loader))
+        return shape.model_validate(yaml.load(path.read_bytes(), loader) or {})
     except OSError as error:
         raise Problem(f"Cannot read {path}: {error.strerror}.") from None
     except yaml.YAMLError as error:
