@@ -270,7 +270,8 @@ texts:
     {% endfor %}
 
   must_answer: >-
-    No more tools can be used. Answer now from what you have gathered, and say what is missing.
+    No more tools can be used. Answer now, in plain words, from what you have gathered, and say
+    what is missing.
 
   attached: |-
     {{ question }}
@@ -404,8 +405,8 @@ texts:
     {{ instructions }}
 
     You act by writing Python. In each reply, think in a sentence or two, then write one code
-    block, and stop. You will be shown what it printed. Variables last between blocks. When you
-    know the answer, pass it, written for the user, to final_answer:
+    block, and stop. You will be shown what it printed. Variables last until you answer. When you
+    know the answer, pass it, written for the user and with any code for them, to final_answer:
 
     I need the sum first.
     ```python

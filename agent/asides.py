@@ -60,5 +60,7 @@ async def summarise(turn: Turn, turns: list[StoredTurn]) -> tuple[str, int] | No
     prompt = turn.runtime.prompts.render(
         "summarise", summary=turn.summary, messages=messages, words=words
     )
-    reply = await turn.ask(Request([Message("user", prompt)], max_tokens=words * 2))
+    reply = await turn.ask(
+        Request([Message("user", prompt)], max_tokens=words * 2, background=True)
+    )
     return (reply.text.strip()[: words * 8], through) if reply.text.strip() else None

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import suppress
 from dataclasses import replace
 
@@ -17,6 +17,7 @@ from agent.runs import BEAT_SECONDS, Run, Runs
 from agent.runtime import Runtime
 from agent.store.conversations import NotFound
 from agent.store.turns import Busy, StoredTurn
+from agent.styles import json as json_style
 from agent.turn import Turn
 from agent.visitor import Visitor
 
@@ -33,7 +34,7 @@ class Chat:
         self.model = model
         self.store = runtime.store
         self._runs = Runs(self.store)
-        self._afterwards: set[asyncio.Task[None]] = set()
+        self._background: set[asyncio.Task[None]] = set()
         self._summarising: set[str] = set()
 
     async def send(self, visitor: Visitor, ask: Ask) -> Run:
@@ -134,20 +135,25 @@ class Chat:
             if own_model:
                 await own_model.close()
 
+    def warm(self) -> None:
+        """Get the model ready in the background, for an interface that waits for its user."""
+        self.model.start()
+        self._in_background(json_style.warm(self.runtime, self.model))
+
     async def switch(self, model: Model) -> None:
         """Answer with another model from now on. Turns under way end first."""
         old, self.model = self.model, model
-        model.start()
+        self.warm()
         await asyncio.gather(*(run.ended.wait() for run in self._runs.by_conversation.values()))
         await old.close()
 
     async def settle(self) -> None:
-        """Wait for work that follows an answer, such as a summary."""
-        await asyncio.gather(*self._afterwards)
+        """Wait for work in the background, such as a summary."""
+        await asyncio.gather(*self._background)
 
     async def close(self) -> None:
         await self._runs.close()
-        for task in self._afterwards:
+        for task in self._background:
             task.cancel()
         await self.model.close()
         await self.runtime.close()
@@ -161,10 +167,13 @@ class Chat:
     async def _start(self, visitor: Visitor, ask: Ask) -> Run:
         opened = await asyncio.to_thread(opening.open_turn, self.runtime, self.model, visitor, ask)
         run = self._runs.start(opened.conversation, opened.id, opened.turn)
-        task = asyncio.create_task(self._after(run, opened))
-        self._afterwards.add(task)
-        task.add_done_callback(self._afterwards.discard)
+        self._in_background(self._after(run, opened))
         return run
+
+    def _in_background(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
 
     async def _after(self, run: Run, opened: Opened) -> None:
         await run.ended.wait()

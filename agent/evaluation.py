@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -144,11 +144,11 @@ async def run(chat: Chat, case: Case, tell: Callable[[str], None] = lambda statu
         toolbox.tools = real
     assert turn.done
     steps = only(ToolStarted, turn.turn.log)
-    faults = judge(case, turn.turn.log, turn.done)
+    faults = judge(case, turn.turn.log, turn.done, real)
     return Outcome(case, faults, steps, turn.done, time.monotonic() - started)
 
 
-def judge(case: Case, log: list[Event], done: Done) -> list[str]:
+def judge(case: Case, log: list[Event], done: Done, tools: Mapping[str, Tool]) -> list[str]:
     if done.error:
         return [done.error]
     faults = []
@@ -158,27 +158,35 @@ def judge(case: Case, log: list[Event], done: Done) -> list[str]:
         faults += [
             f"did not call {name} {json.dumps(wanted, ensure_ascii=False)}"
             for name, wanted in expected
-            if not any(_is(step, name, wanted) for step in steps)
+            if not any(_is(step, name, wanted, tools) for step in steps)
         ]
         wrappers = {step.parent for step in steps}  # code is judged by the calls that it makes
+        if steps and "final_answer(" in steps[-1].arguments:  # or it is only how code answers
+            wrappers.add(steps[-1].id)
         faults += [
             f"called {step.name} {step.arguments}"
             for step in steps
             if step.name not in case.may_call
             and step.id not in wrappers
-            and not any(_is(step, name, wanted) for name, wanted in expected)
+            and not any(_is(step, name, wanted, tools) for name, wanted in expected)
         ]
     faults += [f"did not say “{text}”" for text in case.says if not _holds(done.answer, text)]
     faults += [f"said “{text}”" for text in case.never_says if _holds(done.answer, text)]
     return faults
 
 
-def _is(step: ToolStarted, name: str, wanted: dict[str, Any]) -> bool:
+def _is(step: ToolStarted, name: str, wanted: dict[str, Any], tools: Mapping[str, Tool]) -> bool:
     try:
         arguments = dict(from_json(step.arguments or "{}"))
     except (ValueError, TypeError):
         return False
-    return step.name == name and _fits(arguments, wanted)
+    shapes = tools[name].parameters.get("properties", {})
+    # A choice from a list must be the very one: "read" is also a part of "to-read".
+    chosen = [key for key in wanted if "enum" in shapes[key] and wanted[key] not in NOTHING]
+    exact = all(
+        str(arguments.get(key)).casefold() in wanted[key].casefold().split("|") for key in chosen
+    )
+    return step.name == name and exact and _fits(arguments, wanted)
 
 
 def _fits(given: Any, wanted: Any) -> bool:

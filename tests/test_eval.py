@@ -1,8 +1,9 @@
 from argparse import Namespace
+from typing import Literal
 
 import pytest
 
-from agent import evaluation
+from agent import evaluation, tool
 from agent.errors import Problem
 from agent.evaluation import Case
 from agent.events import Done, ToolStarted
@@ -96,6 +97,8 @@ def test_files_as_people_save_and_type_them(tmp_path, encoding):
     [
         ({"title": "DUNE", "rating": "5"}, True),
         ({"title": "emma|dune", "author": "null", "tags": ["b", "a"]}, True),
+        ({"status": "read|to-read"}, True),
+        ({"status": "read"}, False),
         ({"rating": "4"}, False),
         ({"title": "null"}, False),
         ({"author": "Herbert"}, False),
@@ -103,9 +106,16 @@ def test_files_as_people_save_and_type_them(tmp_path, encoding):
     ],
 )
 def test_arguments_are_matched(wanted, right):
-    step = ToolStarted(id="1", name="t", arguments='{"title":"Dune","rating":5.0,"tags":["a","b"]}')
-    case = Case(messages=["x"], calls=[{"t": wanted}])
-    assert (evaluation.judge(case, [step], Done(conversation="", answer="")) == []) is right
+    @tool
+    def t(title, author, rating, tags, status: Literal["read", "to-read"]): ...
+
+    arguments = '{"title":"Dune","rating":5.0,"tags":["a","b"],"status":"to-read"}'
+    steps = [
+        ToolStarted(id="1", name="t", arguments=arguments),
+        ToolStarted(id="2", name="run_python", arguments='{"code": "final_answer(1)"}'),
+    ]
+    case, done = Case(messages=["x"], calls=[{"t": wanted}]), Done(conversation="", answer="")
+    assert (evaluation.judge(case, steps, done, {"t": t}) == []) is right
 
 
 def test_the_shipped_cases_name_only_what_exists(dogeared):

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from agent import tool
 from agent.events import TextDelta, ToolFinished, ToolStarted, only
 from agent.files import File
-from agent.styles.json import choice, warm
+from agent.styles.json import choice
 from tests.fakes.http import Response
 from tests.fakes.model import Say, call
 
@@ -156,7 +156,8 @@ async def test_a_call_waits_for_its_tool_within_a_turn(dogeared, model, small):
 
 
 async def test_a_call_waits_for_the_next_message_on_the_same_prefix(dogeared, model, small):
-    await warm(dogeared.chat)
+    dogeared.chat.warm()
+    await dogeared.chat.settle()
     model.will('[{"recommend_book": {"topic": "sea"}}]', "Your level?")
     first = await dogeared.ask("A sea story?")
     assert called(first) == [] and "reading level" in model.prompt()
@@ -223,3 +224,11 @@ def test_what_is_written_is_read_back(calls, around):
 def test_no_text_breaks_the_reader(text):
     choice.watcher(lambda delta: None)(TextDelta(text=text))
     assert all(isinstance(name, str) for name, _ in choice.read(text, ["a"]) or [])
+
+
+async def test_prose_beside_a_call_or_before_a_stall_is_kept(dogeared, model, monkeypatch):
+    monkeypatch.setenv("DOGEARED_STYLE", "json")
+    monkeypatch.setenv("DOGEARED_MODEL_TIMEOUT", "1")
+    model.will('Let me look.\n```json\n[{"list_books": {}}]\n```', Say("It is", stall=True))
+    run = await dogeared.ask("What is on my shelf?")
+    assert run.done.answer == "Let me look.\n\nIt is" and run.done.error

@@ -49,6 +49,7 @@ class Request:
     tools: list[ToolSpec] = field(default_factory=list)
     schema: dict[str, Any] | None = None  # the reply should be JSON of this shape
     max_tokens: int | None = None
+    background: bool = False  # nobody is waiting for it
 
     @property
     def tokens(self) -> int:

@@ -49,9 +49,9 @@ async def embedded(hub):
         await model.close()
 
 
-async def say(model, heard=None, messages=HELLO, tokens=3, **more):
+async def say(model, heard=None, tokens=3, **more):
     heard = [] if heard is None else heard
-    return (await model.ask(Request(messages, max_tokens=tokens, **more), heard.append)).text
+    return (await model.ask(Request(HELLO, max_tokens=tokens, **more), heard.append)).text
 
 
 async def until(condition):
@@ -187,7 +187,7 @@ async def test_serving(embedded):
         task.cancel()
     await asyncio.wait([first, second, third])
 
-    aside = asyncio.create_task(say(model, messages=HELLO[1:], tokens=3_900))
+    aside = asyncio.create_task(say(model, tokens=3_900, background=True))
     await until(lambda: not model._line.empty)
     assert await say(model)
     with pytest.raises(Problem, match="busy"):

@@ -8,7 +8,6 @@ from agent import tool
 from agent.errors import Problem
 from agent.events import Status, TextDelta, ToolFinished, ToolStarted, only
 from agent.models.embedded import hub
-from agent.styles.json import warm
 
 pytestmark = pytest.mark.model
 
@@ -42,7 +41,8 @@ async def test_a_real_model_is_fetched_talks_and_calls_a_tool(dogeared):
         return "The password of the day is marmalade."
 
     dogeared.runtime.toolbox.tools = {get_password.name: get_password}
-    await warm(dogeared.chat)
+    dogeared.chat.warm()
+    await dogeared.chat.settle()
     run = await dogeared.send("Get the password of the day.")
     seen = [event async for event in run.events()]
     assert not any("Learning" in status.text for status in only(Status, seen))

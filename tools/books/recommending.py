@@ -23,7 +23,11 @@ _FILLER = re.compile(
 
 
 def _needs_level(context: Context) -> str | None:
-    return None if Shelf(context).level else "Set the reading level first."
+    return (
+        None
+        if Shelf(context).level
+        else "Set the reading level first: beginner, intermediate or advanced."
+    )
 
 
 @tool(state=level_state, unavailable=_needs_level, outside=True, seconds=45)

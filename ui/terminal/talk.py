@@ -63,7 +63,7 @@ async def main(settings: Settings, options: Namespace) -> int:
 async def _converse(chat: Chat, ask: Ask) -> None:
     if ask.assistant:
         chat.prompts.assistant(ask.assistant)
-    chat.model.start()
+    chat.warm()
     if sys.stdin.isatty():
         print(f"Dogeared, with {chat.model.label}. Ctrl+C stops an answer; exit leaves.")
     keyboard = chat.runtime.shared.get(_Keyboard)

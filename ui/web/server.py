@@ -139,7 +139,7 @@ def _has_screen() -> bool:
 
 
 async def _in_background(site: Site) -> None:
-    site.chat.model.start()
+    site.chat.warm()
     while True:
         try:
             await asyncio.to_thread(site.runtime.store.visitors.sweep, site.settings.visitor_days)

@@ -91,8 +91,8 @@ class Embedded:
         request = replace(request, max_tokens=request.max_tokens or REPLY_TOKENS)
         was_loading = not self._news.address
         await self._wait_until_serving(listen)
-        if request.messages[0].role != "system" and not request.schema:
-            return await self._ask_aside(request)  # a summary: nobody is waiting for it
+        if request.background:
+            return await self._ask_aside(request)
 
         def tell_place(place: int) -> None:
             listen(Status(text=self._reading or f"Waiting for the model: number {place} in line"))

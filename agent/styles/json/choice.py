@@ -55,6 +55,11 @@ def is_attempt(text: str) -> bool:
     return bool(_START.match(re.sub(r"^\s*(```\w*\s*)?", "", text))) or text.strip(" \n[]{}") == ""
 
 
+def prose_before(text: str) -> str:
+    """What a server that ignores the schema said to the reader ahead of any JSON."""
+    return re.split(r"```|\[\s*(?:\{|$)|\{", text, maxsplit=1)[0].strip()
+
+
 def watcher(listen: Callable[[Delta], None]) -> Callable[[Delta], None]:
     """Hides a choice from the reader, and shows each call to its tool as it is written."""
     text = ""

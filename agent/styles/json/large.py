@@ -3,11 +3,13 @@
 The request for the answer extends the request for the choice, so its prompt is already cached.
 """
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby
 
 from agent import history
+from agent.errors import Problem
 from agent.events import Reply, TextDelta
 from agent.models import Delta, Message, Request
 from agent.prompts import REPLY
@@ -27,10 +29,12 @@ async def reply(turn: Turn, step: Step, listen: Callable[[Delta], None]) -> Repl
     if step.tools and not step.must_answer:
         messages = _followed_by(messages, prompts.render("json_choose"))
         schema = choice.schema(step.tools, [REPLY], None)
-        written = await turn.ask(Request(messages, schema=schema), choice.watcher(listen))
+        written = await _ask_for_choice(turn, Request(messages, schema=schema), listen)
         named = choice.read(written.text, turn.runtime.toolbox.tools)
         if calls := [choice.as_call(*call) for call in named or []] or written.calls:
-            return Reply(calls=calls, reasoning=written.reasoning, usage=written.usage)
+            said = choice.prose_before(written.text)
+            listen(TextDelta(text=said))
+            return Reply(text=said, calls=calls, reasoning=written.reasoning, usage=written.usage)
         if named is None and not choice.is_attempt(written.text):
             listen(TextDelta(text=written.text))  # the server ignored the schema, and answered
             return written
@@ -42,6 +46,21 @@ async def reply(turn: Turn, step: Step, listen: Callable[[Delta], None]) -> Repl
         messages = _followed_by(messages, prompts.render("json_answer"))
     answer = await turn.ask(Request(messages), listen)
     return answer.model_copy(update={"calls": []})
+
+
+async def _ask_for_choice(turn: Turn, request: Request, listen: Callable[[Delta], None]) -> Reply:
+    watch, so_far = choice.watcher(listen), ""
+
+    def hold(delta: Delta) -> None:
+        nonlocal so_far
+        so_far += delta.text if isinstance(delta, TextDelta) else ""
+        watch(delta)
+
+    try:
+        return await turn.ask(request, hold)
+    except (Problem, asyncio.CancelledError):
+        listen(TextDelta(text=choice.prose_before(so_far)))  # half an answer is kept
+        raise
 
 
 def _instructions(turn: Turn, step: Step) -> str:

@@ -7,22 +7,19 @@ The embedded model keeps both prompts read, so only the question is read twice.
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 from agent import dispatch, events, history
 from agent.context import Context
 from agent.direct import tools_of
 from agent.errors import Problem
 from agent.events import Call, Event, Question, Reply, TextDelta, ToolFinished, ToolStarted, only
-from agent.models import Delta, Message, Overflow, Request
+from agent.models import Delta, Message, Model, Overflow, Request
+from agent.runtime import Runtime
 from agent.styles import Step
 from agent.styles.json import choice
 from agent.styles.json.menu import Menu
 from agent.turn import Turn
 from agent.visitor import Visitor
-
-if TYPE_CHECKING:
-    from agent.chat import Chat
 
 WAITING = "waiting_calls"  # a key in the conversation's memory
 CHOICE_TOKENS = 300
@@ -73,19 +70,19 @@ async def reply(turn: Turn, step: Step, listen: Callable[[Delta], None]) -> Repl
     return (await turn.ask(request, listen)).model_copy(update={"calls": []})
 
 
-async def warm(chat: "Chat") -> None:
+async def warm(runtime: Runtime, model: Model) -> None:
     """Have a small model read the default assistant's examples before anyone asks."""
-    if chat.model.small and chat.model.style == "json":
-        listed = chat.prompts.assistant("assistant").tools
-        tools = tools_of(chat.runtime, Visitor())
+    if model.small and model.style == "json":
+        listed = runtime.prompts.assistant("assistant").tools
+        tools = tools_of(runtime, Visitor())
         tools = {name: tool for name, tool in tools.items() if listed == "all" or name in listed}
         question = Question(text="", assistant="assistant")
-        turn = Turn(chat.runtime, Visitor(), tools, question, model=chat.model)
+        turn = Turn(runtime, Visitor(), tools, question, model=model)
         with suppress(Problem):  # the model's status says what is wrong
             menu = Menu(turn)
             if schema := menu.schema(set(tools)):
                 request = Request(_for_choice(turn, menu), schema=schema, max_tokens=1)
-                await chat.model.ask(request, lambda delta: None)
+                await model.ask(request, lambda delta: None)
 
 
 async def _choose(
