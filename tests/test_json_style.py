@@ -60,7 +60,7 @@ async def test_a_server_that_ignores_the_schema_is_understood(dogeared, model, w
     model.will(written, "It is late.")
     run = await dogeared.ask("Time in Lima?")
     assert called(run) == [("get_current_time_in_timezone", {"timezone": "Lima"})]
-    assert run.done.answer == "It is late."
+    assert run.done.answer == ("Sure!\n\n" if "Sure!" in written else "") + "It is late."
 
 
 async def test_prose_is_the_answer_even_with_json_in_it(dogeared, model):

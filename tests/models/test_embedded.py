@@ -49,9 +49,9 @@ async def embedded(hub):
         await model.close()
 
 
-async def say(model, heard=None, tokens=3, **more):
+async def say(model, heard=None, messages=HELLO, tokens=3, **more):
     heard = [] if heard is None else heard
-    return (await model.ask(Request(HELLO, max_tokens=tokens, **more), heard.append)).text
+    return (await model.ask(Request(messages, max_tokens=tokens, **more), heard.append)).text
 
 
 async def until(condition):
