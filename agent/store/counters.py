@@ -22,6 +22,7 @@ class Counters:
         self._get = sa.select(counters.c.amount).where(
             *(counters.c[name] == sa.bindparam(name) for name in ("day", "name", "subject"))
         )
+        self._flag = sa.select(flags.c.value).where(flags.c.name == sa.bindparam("name"))
 
     def spend(self, day: str, quotas: Sequence[Quota], amount: int = 1) -> Quota | None:
         """Add to all the counts, or to none and return the quota that would be passed."""
@@ -54,8 +55,8 @@ class Counters:
 
     def flag(self, name: str) -> str | None:
         with self._database.read() as connection:
-            row = connection.execute(sa.select(flags).where(flags.c.name == name)).first()
-        return row.value if row else None
+            value: str | None = connection.scalar(self._flag, {"name": name})
+        return value
 
     def set_flag(self, name: str, value: str, *, replace: bool = True) -> None:
         statement = self._database.upsert(flags, *(["value"] if replace else []))

@@ -1,6 +1,6 @@
 """A visitor's typed records of one kind."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 import sqlalchemy as sa
@@ -12,6 +12,11 @@ from agent.store.database import Database
 from agent.store.schema import records
 
 R = TypeVar("R", bound=BaseModel)
+
+# Built once, since that takes longer than running them.
+_MINE = sa.and_(records.c.visitor == sa.bindparam("whose"), records.c.kind == sa.bindparam("of"))
+_ALL = sa.select(records.c.key, records.c.value).where(_MINE)
+_ONE = _ALL.where(records.c.key == sa.bindparam("wanted"))
 
 
 class Records(Generic[R]):
@@ -25,10 +30,9 @@ class Records(Generic[R]):
         self._kind = kind
         self._model = model
         self._change = change
-        self._mine = sa.and_(records.c.visitor == visitor, records.c.kind == kind)
 
     def get(self, key: str) -> R | None:
-        return self._load(sa.select(records).where(self._mine, records.c.key == key)).get(key)
+        return self._load(_ONE, wanted=key).get(key)
 
     def find(
         self,
@@ -44,7 +48,7 @@ class Records(Generic[R]):
 
         They come in the order of their keys, or of the number field named as `highest`.
         """
-        query = sa.select(records.c.key, records.c.value).where(*self._matching(words, where))
+        query = _ALL.where(*_matching(words, where))
         if prefix and self._database.is_sqlite:  # its LIKE ignores case, and so the index
             query = query.where(records.c.key.between(prefix, prefix + "\U0010ffff"))
         elif prefix:
@@ -54,18 +58,14 @@ class Records(Generic[R]):
         return self._load(query.order_by(records.c.key).limit(limit).offset(offset))
 
     def count(self, words: Iterable[str] = (), *, where: Mapping[str, str] | None = None) -> int:
-        query = sa.select(sa.func.count()).where(*self._matching(words, where))
-        with self._database.read() as connection:
-            return connection.scalar(query) or 0
+        query = sa.select(sa.func.count()).where(_MINE, *_matching(words, where))
+        return int(self._rows(query)[0][0])
 
     def tally(self, field: str, *, where: Mapping[str, str] | None = None) -> dict[str, int]:
         """How many records have each value of a text field. A missing value counts as ""."""
         value = sa.func.coalesce(records.c.value[field].as_string(), "").label("tallied")
-        query = (
-            sa.select(value, sa.func.count()).where(*self._matching((), where)).group_by("tallied")
-        )
-        with self._database.read() as connection:
-            return {row[0]: row[1] for row in connection.execute(query)}
+        query = sa.select(value, sa.func.count()).where(_MINE, *_matching((), where))
+        return {row[0]: row[1] for row in self._rows(query.group_by("tallied"))}
 
     def write(
         self,
@@ -99,18 +99,21 @@ class Records(Generic[R]):
         if not self._change.open:
             raise RuntimeError("records are written only during a call of a changes=True tool")
 
-    def _matching(self, words: Iterable[str], where: Mapping[str, str] | None) -> list[Any]:
-        return [
-            self._mine,
-            *(records.c.words.contains(word.casefold(), autoescape=True) for word in words),
-            *(records.c.value[name].as_string() == value for name, value in (where or {}).items()),
-        ]
+    def _load(self, query: sa.Executable, **given: str) -> dict[str, R]:
+        rows = self._rows(query, **given)
+        return {row.key: self._model.model_validate(row.value) for row in rows}
 
-    def _load(self, query: sa.Select[Any]) -> dict[str, R]:
+    def _rows(self, query: sa.Executable, **given: str) -> Sequence[Any]:
+        mine = {"whose": self._visitor, "of": self._kind}
         with self._database.read() as connection:
-            return {
-                row.key: self._model.model_validate(row.value) for row in connection.execute(query)
-            }
+            return connection.execute(query, mine | given).all()
+
+
+def _matching(words: Iterable[str], where: Mapping[str, str] | None) -> list[Any]:
+    return [
+        *(records.c.words.contains(word.casefold(), autoescape=True) for word in words),
+        *(records.c.value[name].as_string() == value for name, value in (where or {}).items()),
+    ]
 
 
 def _row(value: BaseModel) -> changes.Row:

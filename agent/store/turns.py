@@ -21,6 +21,11 @@ DEAD_SECONDS = 8
 INTERRUPTED = "The server stopped before this answer was finished."
 
 _LOG: TypeAdapter[list[Event]] = TypeAdapter(list[Event])
+# Every turn runs these, and building a statement takes longer than running it.
+_RUNNING = sa.select(running).where(running.c.conversation == sa.bindparam("key"))
+_ALIVE = sa.select(running.c.visitor).where(running.c.beat > sa.bindparam("since"))
+_ADD = turns.insert().returning(turns.c.id)
+_REWRITE = turns.update().where(turns.c.id == sa.bindparam("turn"))
 
 
 class Busy(Problem):
@@ -68,7 +73,7 @@ class Turns:
         """Store a question and mark its turn as running. `most_running` is (each, all)."""
         key, now = conversation.id, time.time()
         with self._database.write("running") as connection:
-            if connection.scalar(sa.select(running.c.turn).where(running.c.conversation == key)):
+            if connection.execute(_RUNNING, {"key": key}).first():
                 raise Busy
             if most_running:
                 _check_running(connection, visitor, *most_running)
@@ -86,7 +91,7 @@ class Turns:
                 loose = sa.and_(files.c.id.in_(attached), files.c.conversation.is_(None))
                 connection.execute(files.update().where(loose).values(conversation=key))
             row = {"conversation": key, "replaced": False, **_columns([question])}
-            turn: int = connection.execute(turns.insert().returning(turns.c.id), row).scalar_one()
+            turn: int = connection.execute(_ADD, row).scalar_one()
             row = {"conversation": key, "turn": turn, "visitor": visitor, "beat": now, "signal": ""}
             connection.execute(running.insert(), row)
         return turn
@@ -112,9 +117,8 @@ class Turns:
 
     def close_if_silent(self, conversation: str, seconds: float = DEAD_SECONDS) -> bool:
         """End a turn whose process died, keeping what it had. Returns whether none runs now."""
-        query = sa.select(running).where(running.c.conversation == conversation)
         with self._database.read() as connection:
-            row = connection.execute(query).first()
+            row = connection.execute(_RUNNING, {"key": conversation}).first()
         if row is None or time.time() - row.beat < seconds:
             return row is None
         with self._database.write() as connection:
@@ -128,7 +132,7 @@ class Turns:
             cards = {found.source.n: found.source for found in only(SourceFound, log)}
             done = Done(conversation=conversation, answer=events.answer(log), error=INTERRUPTED)
             events.append(log, done.model_copy(update={"sources": list(cards.values())}))
-            connection.execute(turns.update().where(turns.c.id == row.turn), _columns(log))
+            connection.execute(_REWRITE, {"turn": row.turn, **_columns(log)})
         return True
 
     def load(
@@ -177,8 +181,7 @@ class Turns:
             update = conversations.update().where(conversations.c.id == key)
             connection.execute(update, {"memory": snapshot.memory})
         if snapshot.log:
-            update = turns.update().where(turns.c.id == snapshot.turn)
-            connection.execute(update, _columns(snapshot.log))
+            connection.execute(_REWRITE, {"turn": snapshot.turn, **_columns(snapshot.log)})
         if snapshot.is_final:
             connection.execute(running.delete().where(running.c.turn == snapshot.turn))
 
@@ -189,8 +192,7 @@ def _columns(log: list[Event]) -> dict[str, Any]:
 
 
 def _check_running(connection: sa.Connection, visitor: str, each: int, in_all: int) -> None:
-    alive = sa.select(running.c.visitor).where(running.c.beat > time.time() - DEAD_SECONDS)
-    visitors = list(connection.scalars(alive))
+    visitors = list(connection.scalars(_ALIVE, {"since": time.time() - DEAD_SECONDS}))
     if visitors.count(visitor) >= each:
         raise Problem(f"You already have {each} answers on the way. Wait for one, or stop it.")
     if len(visitors) >= in_all:

@@ -13,15 +13,28 @@ from agent.visitor import OWNER, Preferences
 DAY = 86_400
 UNDO_DAYS = 90
 
+# Every turn runs these, and building a statement takes longer than running it.
+_VISITOR: sa.BindParameter[str] = sa.bindparam("visitor")
+_PREFERENCES = sa.select(visitors.c.preferences).where(visitors.c.id == _VISITOR)
+_SIZES = sa.union_all(
+    sa.select(files.c.visitor, files.c.size),
+    sa.select(changes.c.visitor, changes.c.size),  # each holds the records that it wrote
+    sa.select(conversations.c.visitor, sources.c.size).join_from(sources, conversations),
+).subquery()
+_STORED = sa.select(
+    sa.func.sum(sa.case((_SIZES.c.visitor == _VISITOR, _SIZES.c.size), else_=0)),
+    sa.func.sum(_SIZES.c.size),
+).where(_SIZES.c.visitor != OWNER)
+
 
 class Visitors:
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def preferences(self, visitor: str) -> Preferences:
-        query = sa.select(visitors.c.preferences).where(visitors.c.id == visitor)
         with self._database.read() as connection:
-            return Preferences.model_validate(connection.scalar(query) or {})
+            stored = connection.scalar(_PREFERENCES, {"visitor": visitor})
+        return Preferences.model_validate(stored or {})
 
     def set_preferences(self, visitor: str, preferences: Preferences) -> None:
         self._put(visitor, preferences, "preferences", "seen")
@@ -39,15 +52,8 @@ class Visitors:
 
     def stored_bytes(self, visitor: str) -> tuple[int, int]:
         """What this visitor keeps, and what all visitors but the owner keep together."""
-        sizes = sa.union_all(
-            sa.select(files.c.visitor, files.c.size),
-            sa.select(changes.c.visitor, changes.c.size),  # each holds the records that it wrote
-            sa.select(conversations.c.visitor, sources.c.size).join_from(sources, conversations),
-        ).subquery()
-        own = sa.func.sum(sa.case((sizes.c.visitor == visitor, sizes.c.size), else_=0))
-        query = sa.select(own, sa.func.sum(sizes.c.size)).where(sizes.c.visitor != OWNER)
         with self._database.read() as connection:
-            mine, everyone = connection.execute(query).one()
+            mine, everyone = connection.execute(_STORED, {"visitor": visitor}).one()
         return mine or 0, everyone or 0
 
     def all_records(self, visitor: str) -> dict[str, dict[str, Any]]:

@@ -62,8 +62,8 @@ def _parser() -> MarkdownIt:
     parser = MarkdownIt("gfm-like", {"html": False, "breaks": True})
     # A reference definition would hide "[1]: …" lines, and turn citations into links.
     parser.disable(["reference", "lheading"])
-    assert parser.linkify
-    parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # "app.py" is not an address
+    # This pass is slow, and takes "app.py" for an address. The inline rule still finds "https://".
+    parser.core.ruler.disable("linkify")
     parser.inline.ruler.before("escape", "maths", _read_maths)
     for rule in (_text, _maths, _image, _link_open, _link_close, _fence, _table_open, _table_close):
         parser.add_render_rule(rule.__name__.removeprefix("_"), rule)
