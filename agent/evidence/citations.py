@@ -10,12 +10,14 @@ from agent.evidence.figures import figures
 from agent.evidence.links import link_to
 from agent.evidence.markers import Claim, Clause, claims
 from agent.evidence.match import Match, Reading
+from agent.evidence.names import names
 from agent.evidence.sources import Source
 from agent.evidence.words import is_unspaced, terms
 
 # The support that a claim needs. The more sentences, the more of its words match by chance.
-PAGE_BAR = 0.4
-WHOLE_PAGE = 40  # sentences; for fewer, the bar falls towards a third of that
+PAGE_BAR = 0.4  # to be found
+DEFENCE_BAR = 0.46  # not to be marked
+WHOLE_PAGE = 40  # sentences; for fewer, the bars fall towards a third of that
 EXCERPT_BAR = 0.3  # below it, a source too short to mark is not called found either
 # The share of each bar that is asked for when other sources bear part of the claim, or when its
 # script has no spaces, so that many terms straddle two words and match nothing.
@@ -167,15 +169,17 @@ def _judge(claim: str, match: Match, own: list[Detail], shared: bool) -> tuple[b
     # A figure in its place is worth one more word, which it may not share: "ten" and "10".
     coverage = (len(match.known) + has_figure) / len(match.terms)
     support = (match.closeness + coverage) / 2 - DOUBT * sum(not d.sentences for d in unclear)
-    if shared or any(map(is_unspaced, match.terms)):
-        support /= PARTLY
-    bar = PAGE_BAR * min(1, (1 + 2 * len(match.index) / WHOLE_PAGE) / 3)
-    if support < bar or (not has_figure and match.has_only_names(claim)):
+    # A paraphrase changes the verbs and keeps the names, so these count in a claim's defence.
+    defence = (2 * support + match.anchoring(claim)) / 3
+    part = PARTLY if shared or any(map(is_unspaced, match.terms)) else 1
+    scale = part * min(1, (1 + 2 * len(match.index) / WHOLE_PAGE) / 3)
+    is_loose, is_bare = support < PAGE_BAR * scale, not has_figure and len(names(claim)) < 2
+    if defence < DEFENCE_BAR * scale or (match.has_only_names(claim) and (is_loose or is_bare)):
         return False, NOTHING_CLOSE
     if unclear:
         return None, doubts
-    if support < EXCERPT_BAR and not has_figure:
-        return None, "the source is short, and puts it in other words if at all"
+    if is_loose or (support < EXCERPT_BAR * part and not has_figure):
+        return None, "the source puts it in other words, if at all"
     if match.closeness > OPPOSITE_ABOVE and match.may_be_opposite(claim):
         return None, "the passage may say the opposite"
     return True, ""

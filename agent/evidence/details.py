@@ -21,6 +21,7 @@ RIVAL_DATE_ABOVE = 0.7  # pages are full of dates
 MOST_OCCURRENCES = 200  # of one figure's digits, looked at in one source
 
 ELSEWHERE = "the source has {}, but perhaps about something else"
+WITHIN = "the source does not give {} itself, but has a figure within that limit"
 OPPOSITE = "the passage may say the opposite of {}"
 
 _CARRIES_ON = re.compile(r"(?:it|its|this|that|they|their|these|he|his|she|her)\b")
@@ -120,6 +121,9 @@ class _Search:
             converted = []  # $899 is not €899
         if converted and (rival is None or figure.kind != "money"):
             return Detail(text, None, "the source gives {} in another unit", tuple(converted))
+        nearest = next(filter(self._is_about_claim, contested), None) if rival is None else rival
+        if nearest is not None and not stating and self._keeps_to_limit(nearest):
+            return Detail(text, None, WITHIN, (nearest,))
         if rival is not None:
             return Detail(text, False, sentences=(rival,))
         if self._is_page_date(stating) and not contested.keys() & self.match.nearest[:1]:
@@ -127,6 +131,11 @@ class _Search:
         if stating or any(map(self._is_about_claim, bare)):
             return Detail(text, None, ELSEWHERE)
         return Detail(text, None if self._may_be_implied() else False)
+
+    def _keeps_to_limit(self, i: int) -> bool:
+        """As "It costs $749" does for "under $900"."""
+        rivals = filter(self._is_rival, self.match.reading.figures(i))
+        return all((min(f.values) - min(self.figure.values)) * self.figure.side > 0 for f in rivals)
 
     def _is_page_date(self, stating: tuple[int, ...]) -> bool:
         """A page gives its date once, often far from the words that it dates."""

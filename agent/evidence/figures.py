@@ -63,8 +63,14 @@ _HEDGE = re.compile(
     r"|about|around|roughly|approx\w*\.?|some|close to|estimated)\s|[~≈]\s?)\W?\Z",
     re.IGNORECASE,
 )
+_LIMIT = re.compile(
+    r"\b(?:(?P<least>over|above|(?:more|greater) than|at least)"
+    r"|under|below|(?:less|fewer) than|sub)[\s-]\W?\Z",
+    re.IGNORECASE,
+)
 _BEFORE_MONTH = re.compile(r"\b(?:in|since|until|during|early|late|mid)[ -]\Z", re.IGNORECASE)
 _POINTER = re.compile(r"\b(?:source|passage|document|result|pages?|pp?\.|id) #?\Z", re.IGNORECASE)
+_BUDGET = re.compile(r"\byour (?:budget of \W?\0|\W?\0 budget)", re.IGNORECASE)  # the reader's own
 _MODEL = re.compile(r"[A-Za-z]+(?<![\d ]x)\Z")  # M3 or H100, but not 1920x1080
 _NOUN = re.compile(r"\+?(?:[ -](?![A-Z])([^\W\d_\u0e00-\u9fff]{3,})| ?([\u4e00-\u9fff]))")
 _BEFORE_GAP = re.compile(r"\b(?:by|sav\w+|difference|discount)(?: you| of| is| about)* \Z", re.I)
@@ -85,6 +91,7 @@ class Figure:
     leeway: tuple[float, float] = (0, 0)  # how far below and above it a rounded value may lie
     minor: bool = False  # "one of the", "a second time": as much a word as a number
     noun: str = ""  # the end of `text`, taken for the thing counted, though it may be a verb
+    side: int = 0  # for a limit, where the real value lies: -1 in "under $900", 1 in "over 10 kg"
 
     def states(self, claimed: "Figure") -> bool:
         """Whether this figure in a source bears out one in a claim."""
@@ -220,8 +227,11 @@ def _number(match: re.Match[str]) -> Figure:
     is_rounded = scale > 100 or (decimals and unit)
     leeway = _leeway(before, abs(max(values)), scale / 10**decimals / 2 if is_rounded else 0)
     is_word = not unit and fold(match[0]) in ("one", "first", "second", "third")
-    minor = is_word or bool(_POINTER.search(before))
-    return Figure(text[start:end], kind, frozenset(values), unit, leeway, minor, counted)
+    minor = is_word or bool(
+        _POINTER.search(before) or _BUDGET.search(f"{before}\0{text[end : end + 7]}")
+    )
+    side = (1 if limit["least"] else -1) if (limit := _LIMIT.search(before)) else 0
+    return Figure(text[start:end], kind, frozenset(values), unit, leeway, minor, counted, side)
 
 
 def _leeway(before: str, size: float, rounding: float) -> tuple[float, float]:

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from agent.evidence.figures import Figure, figures
 from agent.evidence.index import Index, Passage, best_first
-from agent.evidence.names import names
 from agent.evidence.sentences import plain
 from agent.evidence.sources import Source
 from agent.evidence.words import language, terms
@@ -102,10 +101,15 @@ class Match:
         for i in best_first({i: self.scores.get(i, 0) for i in self.index.matching(r"\d+")}, 20):
             yield from self.reading.figures(i)
 
+    def anchoring(self, claim: str) -> float:
+        """The share of a claim's names and digits in the source. With none, that of its words."""
+        fixed = set(self.terms) - self._said(claim)
+        return (len(fixed & self.known) + len(self.known) / len(self.terms)) / (len(fixed) + 1)
+
     def has_only_names(self, claim: str) -> bool:
-        """Whether the source knows who is meant, but none of what is said about them."""
+        """Whether the source has none of what is said about those who are named."""
         said = self._said(claim)
-        return bool(said) and self.known.isdisjoint(said) and len(names(claim)) < 2
+        return bool(said) and self.known.isdisjoint(said)
 
     def _said(self, claim: str) -> set[str]:
         said = terms(" ".join(word for word in claim.split() if not word[0].isupper()))

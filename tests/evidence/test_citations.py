@@ -107,6 +107,31 @@ def test_a_detail_that_the_source_lacks_is_named(claim, lacking):
     assert (citation.found, citation.reason) == (False, f"the source does not have {lacking}")
 
 
+@pytest.mark.parametrize(
+    ("claim", "found"),
+    [
+        ("The Zeta Book costs under $900.", None),
+        ("The Zeta Book's battery lasts more than 10 hours.", None),
+        ("The Zeta Book costs under $600.", False),
+        ("The Zeta Book's battery lasts more than 20 hours.", False),
+        ("The Zeta Book costs nearly $900.", False),
+        ("The Zeta Book costs $650, within your $900 budget.", True),
+        ("The Zeta Book costs $700, within your budget of $900.", False),
+        ("Your $900 Zeta Book has a bright screen.", False),
+    ],
+)
+def test_a_limit_is_marked_only_when_the_source_breaks_it(claim, found):
+    assert only(claim, RIVAL).found is found
+
+
+def test_a_paraphrase_that_keeps_the_names_is_neither_found_nor_marked():
+    page = REVIEW + f"{BREAD}\n" * 20
+    reworded = "Okafor, working from Lisbon, conceived, sketched and styled this featherweight Acme laptop."
+    nameless = "She, working from home, conceived, sketched and styled this featherweight laptop."
+    assert only(reworded, page).found is None
+    assert only(nameless, page).found is False
+
+
 def test_a_wrong_figure_comes_with_the_passage_that_has_the_right_one():
     citation = only("The battery lasts 20 hours.")
     assert "lasts 10 hours" in citation.passage
