@@ -3,9 +3,8 @@
 import html
 import re
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
-from xml.etree.ElementTree import Element
 
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
@@ -14,19 +13,10 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from agent import addresses
+from ui.web import maths
 
 # Private-use characters around a number hold a place for HTML of our own.
 _SLOT = re.compile("\ue000(\\d+)\ue001")
-_MATHS = re.compile(
-    r"\$\$(?P<block>.{1,4000}?)\$\$|\\\[(?P<bracketed>.{1,4000}?)\\\]|\\\((?P<inline>.{1,1000}?)\\\)"
-    # One dollar sign is money, unless what it encloses is plainly a formula.
-    r"|\$(?=[a-zA-Z]\$|[^$\n]{0,200}[\\^=])(?P<dollar>[^\s$](?:[^$\n]{0,300}[^\s$])?)\$(?!\w)",
-    re.DOTALL,
-)
-_MATHML_ATTRIBUTES = {
-    *("display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "accent"),
-    *("linethickness", "columnalign", "width", "minsize", "maxsize", "lspace", "rspace"),
-}
 
 
 def to_html(
@@ -44,7 +34,7 @@ def to_html(
         "links": None if links is None else set(map(addresses.plain, links)),
         "closers": [],
     }
-    return Markup(_SLOT.sub("", _parser().render(text, env)))
+    return Markup(_SLOT.sub("", maths.unshield(_parser().render(maths.shield(text), env))))
 
 
 def code_html(code: str, language: str) -> Markup:
@@ -71,12 +61,12 @@ def _parser() -> MarkdownIt:
 
 
 def _read_maths(state: StateInline, silent: bool) -> bool:
-    found = _MATHS.match(state.src, state.pos, state.posMax)
+    found = maths.FORMULA.match(state.src, state.pos, state.posMax)
     if not found or not found.lastgroup:
         return False
     if not silent:
         token = state.push("maths", "", 0)
-        token.content, token.markup = found[found.lastgroup], found[0]
+        token.content, token.markup = maths.unshield(found[found.lastgroup]), found[0]
         token.info = "block" if found.lastgroup in ("block", "bracketed") else "inline"
     state.pos = found.end()
     return True
@@ -95,7 +85,8 @@ def _slot(env: Env, index: int) -> str:
 
 
 def _maths(_: RendererHTML, tokens: Sequence[Token], at: int, options: object, env: Env) -> str:
-    return _formula(tokens[at].content, tokens[at].info) or html.escape(tokens[at].markup)
+    token = tokens[at]
+    return maths.to_mathml(token.content, token.info) or html.escape(token.markup)
 
 
 def _image(_: RendererHTML, tokens: Sequence[Token], at: int, options: object, env: Env) -> str:
@@ -141,25 +132,3 @@ def _table_open(*_: object) -> str:
 
 def _table_close(*_: object) -> str:
     return "</table></div>"
-
-
-@lru_cache(maxsize=256)
-def _formula(latex: str, display: str) -> str | None:
-    from latex2mathml.converter import convert_to_element
-
-    try:
-        return _mathml(convert_to_element(latex, display=display))
-    except Exception:  # the converter has a dozen unrelated kinds of error for bad input
-        return None
-
-
-def _mathml(element: Element) -> str:
-    """Written out here, since the converter passes on HTML in \\text, and \\href, unescaped."""
-    tag = element.tag if re.fullmatch(r"m[a-z]+", element.tag) else "mrow"
-    attributes = "".join(
-        f' {name}="{html.escape(value)}"'
-        for name, value in element.attrib.items()
-        if name in _MATHML_ATTRIBUTES
-    )
-    inside = html.escape(html.unescape(element.text or "")) + "".join(map(_mathml, element))
-    return f"<{tag}{attributes}>{inside}</{tag}>"
