@@ -69,6 +69,35 @@ def test_tool_lines_go_on_after_a_failure(cli):
     assert lines(cli("tool", "list_books", "-", stdin="{}").stdout)[0]["data"]["total"] == 2
 
 
+NOISY = """
+import subprocess, sys
+from agent import tool
+
+print("noise on import")
+
+@tool
+def noisy() -> str:
+    print("noise from print")
+    subprocess.run([sys.executable, "-c", "print('noise from a child')"])
+    return "Quiet."
+"""
+
+
+def test_what_a_tool_prints_goes_to_stderr(cli, model, tmp_path, monkeypatch):
+    (tmp_path / "noisy.py").write_text(NOISY)
+    monkeypatch.setenv("DOGEARED_TOOLS_DIR", str(tmp_path))
+    model.will(call("noisy"), "Done.")
+    for ran in (cli("ask", "Go", "--json"), cli("tool", "noisy", "-", stdin="{}")):
+        assert lines(ran.stdout) and ran.stderr.count("noise") == 3
+
+
+def test_a_reader_that_leaves_early_causes_no_traceback():
+    command = [sys.executable, ROOT / "app.py", "tool"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as listing:
+        listing.stdout.close()
+        assert listing.stderr.read() == b""
+
+
 def test_the_list_names_a_broken_file(cli, tmp_path, monkeypatch):
     (tmp_path / "broken.py").write_text("def oops(:")
     (tmp_path / ".env").write_text(f"DOGEARED_TOOLS_DIR={tmp_path}")

@@ -84,6 +84,8 @@ def run(settings: Settings, options: Namespace) -> int:
     try:
         status: int = asyncio.run(command.main(settings, options))
     except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        from ui.terminal.output import claim_stdout
+
+        os.dup2(os.open(os.devnull, os.O_WRONLY), claim_stdout().fileno())
         return 1
     return status

@@ -1,9 +1,12 @@
 """Small things that every command's output needs."""
 
+import os
 import re
 import sys
+from functools import cache
 from itertools import count
 from pathlib import Path
+from typing import TextIO
 
 from agent import views
 from agent.runtime import Runtime
@@ -15,6 +18,21 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def plain(text: str) -> str:
     """Text from a page or a model must not carry commands to the terminal."""
     return _CONTROLS.sub("", text)
+
+
+@cache
+def claim_stdout() -> TextIO:
+    """Keep a pipe for `say`. What tools and their child processes print then goes to stderr."""
+    if sys.stdout.isatty():
+        return sys.stdout
+    pipe = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="utf-8", errors="replace")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    sys.stdout = sys.stderr
+    return pipe
+
+
+def say(text: str, end: str = "\n") -> None:
+    print(text, end=end, file=claim_stdout(), flush=True)
 
 
 def warn(text: str) -> None:

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from agent.events import Done, Event, Notice, Status, TextDelta
 from ui import labels
-from ui.terminal.output import plain, warn
+from ui.terminal.output import plain, say, warn
 
 
 class Screen(Protocol):
@@ -18,7 +18,7 @@ class Screen(Protocol):
 
 class JsonScreen:
     def show(self, event: Event) -> None:
-        print(json.dumps(event.model_dump(mode="json")), flush=True)
+        say(json.dumps(event.model_dump(mode="json")))
 
     def pause(self) -> None:
         pass
@@ -33,7 +33,7 @@ class PlainScreen:
     def show(self, event: Event) -> None:
         match event:
             case TextDelta(text=text):
-                print(plain(text), end="", flush=True)
+                say(plain(text), end="")
             case Notice(text=text):
                 warn(text)
             case Status(text=text) if sys.stderr.isatty() and text[:12] != self._waiting_for:
@@ -41,7 +41,7 @@ class PlainScreen:
                 warn(text)
             case Done(answer=answer):
                 notes = labels.footnotes(event)
-                print(
+                say(
                     plain("\n".join(["", "", *notes] if notes else [""])),
                     end="\n" if answer else "",
                 )

@@ -18,13 +18,14 @@ from agent.runs import Run
 from agent.runtime import Runtime
 from agent.settings import Settings
 from agent.threads import in_thread
-from ui.terminal.output import save_file, warn
+from ui.terminal.output import claim_stdout, save_file, say, warn
 from ui.terminal.owner import owner
 from ui.terminal.screen import JsonScreen, PlainScreen, Screen
 
 
 async def main(settings: Settings, options: Namespace) -> int:
     as_json = options.command == "ask" and options.json
+    claim_stdout()
     runtime = Runtime(settings)
     chat = None
     try:
@@ -65,7 +66,7 @@ async def _converse(chat: Chat, ask: Ask) -> None:
         chat.prompts.assistant(ask.assistant)
     chat.warm()
     if sys.stdin.isatty():
-        print(f"Dogeared, with {chat.model.label}. Ctrl+C stops an answer; exit leaves.")
+        say(f"Dogeared, with {chat.model.label}. Ctrl+C stops an answer; exit leaves.")
     keyboard = chat.runtime.shared.get(_Keyboard)
     while (text := await keyboard.read("\n> ")) is not None and text.lower() not in (
         "exit",
@@ -105,7 +106,7 @@ async def _turn(chat: Chat, ask: Ask, as_json: bool) -> Done:
 def _screen(as_json: bool) -> Screen:
     if as_json:
         return JsonScreen()
-    if not sys.stdout.isatty():
+    if not claim_stdout().isatty():
         return PlainScreen()
     from ui.terminal.rich_screen import RichScreen
 

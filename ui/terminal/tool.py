@@ -12,11 +12,12 @@ from agent.runtime import Runtime
 from agent.settings import Settings
 from agent.threads import in_thread
 from agent.toolbox import discover
-from ui.terminal.output import plain, save_file
+from ui.terminal.output import claim_stdout, plain, save_file, say
 from ui.terminal.owner import owner
 
 
 async def main(settings: Settings, options: Namespace) -> int:
+    claim_stdout()
     runtime = Runtime(settings, discover(settings.tools_dir, options.name))
     try:
         if options.name not in runtime.toolbox.tools:
@@ -34,7 +35,7 @@ async def main(settings: Settings, options: Namespace) -> int:
         result = await bench.call(options.name, options.arguments)
         if not result.ok:
             raise Problem(plain(result.text))
-        print(plain(result.text))
+        say(plain(result.text))
         for view in result.views:
             save_file(runtime, view)
         return 0
@@ -46,9 +47,9 @@ def _list(runtime: Runtime) -> None:
     tools = runtime.toolbox.tools
     width = max(map(len, tools), default=0)
     for name, tool in sorted(tools.items()):
-        print(plain(f"{name:{width}}  {tool.description.partition('. ')[0].rstrip('.')}."))
+        say(plain(f"{name:{width}}  {tool.description.partition('. ')[0].rstrip('.')}."))
     for failure in runtime.toolbox.failures:
-        print(failure)
+        say(failure)
 
 
 async def _run_lines(bench: Bench, name: str) -> None:
@@ -56,4 +57,4 @@ async def _run_lines(bench: Bench, name: str) -> None:
         if line.strip():
             result = await bench.call(name, line.lstrip("\ufeff"))
             data = to_jsonable_python(result.data, fallback=str, inf_nan_mode="null")
-            print(json.dumps({"ok": result.ok, "text": result.text, "data": data}), flush=True)
+            say(json.dumps({"ok": result.ok, "text": result.text, "data": data}))
