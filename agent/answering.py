@@ -10,6 +10,8 @@ from agent.events import Call, Done, Reply, SourceFound, only
 from agent.evidence import citations, markers
 from agent.files import File
 from agent.ids import new_id
+from agent.models import Unusable
+from agent.models.choose import public_label
 from agent.tool import Tool
 from agent.turn import Turn
 
@@ -19,11 +21,16 @@ SEARCHABLE_CHARS = 400  # a longer first message is a pasted text, not a query
 
 async def answer(turn: Turn) -> None:
     await _open_attachments(turn)
-    if turn.question.deep:
-        await research.run(turn)
-    else:
-        _give_head_start(turn)
-        await loop.run(turn, turn.runtime.settings.max_steps)
+    try:
+        if turn.question.deep:
+            await research.run(turn)
+        else:
+            _give_head_start(turn)
+            await loop.run(turn, turn.runtime.settings.max_steps)
+    except Unusable:
+        if turn.refund and not turn.usage.total:
+            await asyncio.to_thread(turn.refund)
+        raise
 
 
 def conclude(turn: Turn, seconds: float, error: str | None, stopped: bool) -> Done:
@@ -48,7 +55,7 @@ def conclude(turn: Turn, seconds: float, error: str | None, stopped: bool) -> Do
         unknown_links=unknown,
         usage=turn.usage,
         seconds=round(seconds, 2),
-        model=turn.model.label,
+        model=public_label(turn.model) if turn.is_guest else turn.model.label,
     )
 
 

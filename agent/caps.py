@@ -1,7 +1,7 @@
 """What public visitors may spend of the host's money. The owner is never capped."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, time, timedelta
 from functools import partial
@@ -40,18 +40,25 @@ class Caps:
         self._settings = settings
         self._store = store
 
-    def spend(self, visitor: Visitor, *resources: Resource) -> None:
-        """Count one of each, or none and raise CapReached."""
-        if not visitor.is_owner:
-            self._check_pause()
-            self._take(visitor, [q for name in resources for q in self._quotas(visitor, name)], 1)
-            self._store.visitors.keep(visitor.id)  # so that what they now store can expire
+    def spend(self, visitor: Visitor, *resources: Resource) -> str:
+        """Count one of each and return the day, or count none and raise CapReached."""
+        self.check_pause(visitor)
+        return self._count(visitor, resources)
 
-    def refund(self, visitor: Visitor, *resources: Resource) -> None:
-        """For what was counted and then could not begin."""
-        if not visitor.is_owner:
+    def count_action(self, visitor: Visitor) -> None:
+        """For work that costs no money and stays on this server, so a pause allows it."""
+        self._count(visitor, ["actions"])
+
+    def refund(self, visitor: Visitor, day: str, *resources: Resource) -> None:
+        """For what was counted and could not begin. It counts as an action, so tries run out."""
+        counters = self._store.counters
+        if not visitor.is_owner and not counters.spend(day, self._quotas(visitor, "actions")):
             quotas = [q._replace(limit=None) for r in resources for q in self._quotas(visitor, r)]
-            self._store.counters.spend(_today(), quotas, -1)
+            counters.spend(day, quotas, -1)
+
+    def check_pause(self, visitor: Visitor) -> None:
+        if not visitor.is_owner and self.paused:
+            raise CapReached("The owner has paused this site for now.")
 
     def guess(self, visitor: Visitor, right: bool) -> None:
         """Count a try of the passcode. After too many wrong ones, the right one is refused too."""
@@ -78,8 +85,8 @@ class Caps:
         day, held = _today(), usage.input + REPLY_TOKENS
 
         def hold() -> None:
-            self._check_pause()
-            self._take(visitor, [quota], held)
+            self.check_pause(visitor)
+            self._take(visitor, day, [quota], held)
 
         await asyncio.to_thread(hold)
         try:
@@ -153,17 +160,20 @@ class Caps:
             Quota(resource, "", in_all),
         ]
 
-    def _take(self, visitor: Visitor, quotas: list[Quota], amount: int) -> None:
-        if full := self._store.counters.spend(_today(), quotas, amount):
+    def _count(self, visitor: Visitor, resources: Sequence[Resource]) -> str:
+        day = _today()
+        if not visitor.is_owner:
+            self._take(visitor, day, [q for r in resources for q in self._quotas(visitor, r)], 1)
+            self._store.visitors.keep(visitor.id)  # so that what they now store can expire
+        return day
+
+    def _take(self, visitor: Visitor, day: str, quotas: list[Quota], amount: int) -> None:
+        if full := self._store.counters.spend(day, quotas, amount):
             whose = {visitor.id: "your", "": "this site's"}.get(full.subject, "your network's")
             raise CapReached(
                 f"You have reached {whose} daily limit for {_NOUNS[full.name]}. "
                 f"It resets at {reset_time(visitor)}."
             )
-
-    def _check_pause(self) -> None:
-        if self.paused:
-            raise CapReached("The owner has paused this site for now.")
 
 
 def reset_time(visitor: Visitor) -> str:

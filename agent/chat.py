@@ -166,7 +166,7 @@ class Chat:
 
     async def _start(self, visitor: Visitor, ask: Ask) -> Run:
         opened = await asyncio.to_thread(opening.open_turn, self.runtime, self.model, visitor, ask)
-        run = self._runs.start(opened.conversation, opened.id, opened.turn)
+        run = self._runs.start(opened)
         self._in_background(self._after(run, opened))
         return run
 

@@ -48,6 +48,7 @@ class Opened:
     id: int
     turn: Turn
     earlier: list[StoredTurn]
+    follows: int  # the turn before this one, or 0
 
 
 def check(runtime: Runtime, visitor: Visitor, ask: Ask) -> None:
@@ -108,14 +109,17 @@ def open_turn(runtime: Runtime, model: Model, visitor: Visitor, ask: Ask) -> Ope
     if ask.own_model:
         costs = ["actions"]
     runtime.caps.check_storage(visitor, 0)
-    runtime.caps.spend(visitor, *costs)
+    day = runtime.caps.spend(visitor, *costs)
+    turn.refund = partial(runtime.caps.refund, visitor, day, *costs)
     try:
         most_running = runtime.caps.most_running(visitor)
         number = store.turns.begin(visitor.id, conversation, question, ask.replacing, most_running)
     except Exception:
-        runtime.caps.refund(visitor, *costs)
+        turn.refund()
         raise
-    return Opened(key, number, turn, earlier)
+    return Opened(
+        key, number, turn, earlier, earlier[-1].id if earlier else conversation.summary_through
+    )
 
 
 def _conversation(runtime: Runtime, visitor: Visitor, ask: Ask, files: list[File]) -> Conversation:
@@ -142,13 +146,26 @@ def _tools(
 ) -> dict[str, Tool]:
     assistants = runtime.prompts.assistants
     lent = question.deep and research.ASSISTANT in assistants
-    listed = assistants[research.ASSISTANT if lent else question.assistant].tools
+    assistant = assistants[research.ASSISTANT if lent else question.assistant]
     usable = {name: tool for name, tool in tools_of(runtime, visitor).items() if tool.for_model}
-    chosen = {
-        name: tool
-        for name, tool in usable.items()
-        if name not in preferences.tools_off and (listed == "all" or name in listed)
-    }
+    listed = [name for name in usable if assistant.tools == "all" or name in assistant.tools]
+    chosen = {name: usable[name] for name in listed if name not in preferences.tools_off}
+    if question.deep:
+        # A tool that gets a head start on the user's words is one that searches.
+        _check_can_research(
+            [name for name in listed if name in assistant.head_start] or listed, chosen
+        )
     if chosen and runtime.settings.style == "code":  # code is then the only way to call anything
         chosen |= {name: tool for name, tool in usable.items() if tool.runs_code}
     return chosen
+
+
+def _check_can_research(searching: list[str], chosen: dict[str, Tool]) -> None:
+    if not searching:
+        raise Problem("Deep research needs a tool to search with, and this assistant has none.")
+    if chosen.keys().isdisjoint(searching):
+        names = " or ".join(name.replace("_", " ").capitalize() for name in searching)
+        raise Problem(
+            f"Deep research needs {names}, which is switched off. "
+            "Switch it on in Settings, or ask a quick question."
+        )

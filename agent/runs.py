@@ -11,10 +11,10 @@ from agent.data import well_formed
 from agent.errors import Problem
 from agent.events import Done, Event
 from agent.logs import redact
+from agent.opening import Opened
 from agent.store import Store
 from agent.store.database import StorageProblem
 from agent.store.turns import Snapshot
-from agent.turn import Turn
 
 logger = logging.getLogger(__name__)
 
@@ -22,10 +22,11 @@ BEAT_SECONDS = 0.5
 
 
 class Run:
-    def __init__(self, conversation: str, number: int, turn: Turn) -> None:
-        self.conversation = conversation
-        self.id = number
-        self.turn = turn
+    def __init__(self, opened: Opened) -> None:
+        self.conversation = opened.conversation
+        self.id = opened.id
+        self.follows = opened.follows
+        self.turn = turn = opened.turn
         self.version = self.saved_version = 0
         self.done: Done | None = None
         self.ended = asyncio.Event()
@@ -74,9 +75,9 @@ class Runs:
         self._tasks: set[asyncio.Task[None]] = set()
         self._beating: asyncio.Task[None] | None = None
 
-    def start(self, conversation: str, number: int, turn: Turn) -> Run:
-        run = self.by_conversation[conversation] = Run(conversation, number, turn)
-        turn.save = partial(self.save, [run])
+    def start(self, opened: Opened) -> Run:
+        run = self.by_conversation[opened.conversation] = Run(opened)
+        run.turn.save = partial(self.save, [run])
         task = asyncio.create_task(self._see_through(run))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)

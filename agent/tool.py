@@ -69,6 +69,11 @@ class Tool:
     private: bool = False  # no other tool may see the attachments that it opens
     check: dict[str, Any] | None = None  # harmless arguments, for `doctor` to try it with
 
+    @property
+    def may_reach_outside(self) -> bool:
+        """The HTTP client is async, so any async tool might use it."""
+        return self.outside or self.runs_code or inspect.iscoroutinefunction(self.function)
+
     def wants(self, file: File) -> bool:
         """A failure here is not taken for "no", since the file might be a private one."""
         try:

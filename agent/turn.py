@@ -23,13 +23,15 @@ from agent.events import (
 from agent.evidence.sources import Sources
 from agent.files import File
 from agent.ids import new_id
-from agent.models import CallDelta, Delta, Model, Request, Truncated
+from agent.models import CallDelta, Delta, Model, Request, Truncated, Unsuitable, Unusable
 from agent.runtime import Instances, Runtime
 from agent.tool import Tool
 from agent.visitor import Preferences, Visitor
 
 APPROVAL_SECONDS = 300
 WINDOW_GUESS = "window of "  # starts a key in a conversation's memory
+UNAVAILABLE = "This site's model is unavailable. Try again later, or use your own key in Settings."
+FAILED = "This site's model failed to answer. Try again, or use your own key in Settings."
 
 
 @dataclass
@@ -66,6 +68,12 @@ class Turn:
     pays_own_way: bool = False  # the visitor brought a key
     approvals: dict[str, asyncio.Future[bool]] = field(default_factory=dict)
     save: Callable[[], Awaitable[None]] | None = None
+    refund: Callable[[], None] | None = None  # gives back what the question cost; blocks
+
+    @property
+    def is_guest(self) -> bool:
+        """The model is someone else's, so its set-up is not theirs to see or mend."""
+        return not (self.visitor.is_owner or self.pays_own_way)
 
     @property
     def window(self) -> int:
@@ -110,8 +118,12 @@ class Turn:
             try:
                 reply = await self.model.ask(request, count)
                 usage.input, usage.output = reply.usage.input, reply.usage.output
-            except Problem:
+            except Problem as problem:
                 usage.input *= bool(written)  # a refusal costs nothing
+                if self.is_guest and isinstance(problem, Unusable):
+                    raise Unusable(UNAVAILABLE) from None
+                if self.is_guest and not isinstance(problem, Unsuitable):
+                    raise Problem(FAILED) from None
                 raise
             finally:
                 self.usage.input += usage.input

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from agent.errors import Problem
 from agent.events import Plan, ToolFinished, only
+from agent.visitor import Preferences, Visitor
 from tests.fakes.model import Say, call
 from tests.fakes.web import Web
 from ui import labels
@@ -65,3 +67,12 @@ async def test_a_spent_budget_skips_the_second_round(dogeared, model, monkeypatc
     model.fallback = researcher
     run = await dogeared.ask("Tell me all about puffins", deep=True)
     assert len(only(Plan, run.turn.log)) == 1 and "burrows" in run.done.answer
+
+
+@pytest.mark.parametrize("off", [["web_search"], ["web_search", "extract_content"]])
+async def test_with_search_switched_off_nothing_is_spent(dogeared, model, off):
+    ann = Visitor("ann")
+    dogeared.runtime.store.visitors.set_preferences(ann.id, Preferences(tools_off=off))
+    with pytest.raises(Problem, match="needs Web search, which is switched off"):
+        await dogeared.ask("Tell me all about puffins", visitor=ann, deep=True)
+    assert not model.bodies and dogeared.runtime.caps.left(ann, "research") == 2

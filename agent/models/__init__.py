@@ -94,7 +94,15 @@ class Model(Protocol):
     async def close(self) -> None: ...
 
 
-class Overflow(Problem):
+class Unusable(Problem):
+    """The server turned the request away or was not reached, so the model did no work."""
+
+
+class Unsuitable(Problem):
+    """The request is at fault. The message tells nothing of the host's set-up."""
+
+
+class Overflow(Unsuitable):
     """The prompt did not fit. Raised before any text has been streamed."""
 
     def __init__(
@@ -106,5 +114,5 @@ class Overflow(Problem):
         self.guessed = guessed  # the server did not state this window
 
 
-class ToolsRefused(Problem):
+class ToolsRefused(Unsuitable):
     """The server does not take `tools`."""

@@ -14,10 +14,10 @@ from pydantic import SecretStr, ValidationError
 from agent.data import Data
 from agent.errors import Problem
 from agent.events import Reply
-from agent.models import EVIDENCE_TOKENS, Delta, Model, Request
+from agent.models import EVIDENCE_TOKENS, Delta, Model, Request, Unusable
 from agent.models.completions import Completions
 from agent.models.failures import Advice
-from agent.models.hosted import WINDOW
+from agent.models.hosted import WINDOW, Hosted
 from agent.models.responses import Responses
 from agent.settings import Provider, Settings, StyleName, ToolSettings
 
@@ -94,7 +94,7 @@ class Unavailable:
         pass
 
     async def ask(self, request: Request, listen: Callable[[Delta], None]) -> Reply:
-        raise Problem(self.status)
+        raise Unusable(self.status)
 
     async def close(self) -> None:
         pass
@@ -158,6 +158,14 @@ def visitor_model(settings: Settings, provider: str, key: str, model: str = "") 
         timeout=settings.model_timeout,
         advice=_FOR_A_VISITOR,
     )
+
+
+def public_label(model: Model) -> str:
+    """For visitors, who are not told the address of the owner's own server."""
+    known = (service.address for service in VISITOR_PROVIDERS.values())
+    if isinstance(model, Hosted) and model.base_url not in known:
+        return model.name or "This site's model"
+    return model.label
 
 
 def saved_choice(settings: Settings) -> Choice | None:

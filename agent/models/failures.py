@@ -56,6 +56,13 @@ class Failure(Exception):
         return self.status == 402 or self.says(_BILLING)
 
     @property
+    def turned_away(self) -> bool:
+        """Whether the server would not have begun on any request."""
+        if self.status in (400, IN_STREAM):
+            return self.unpaid or self.says(_BAD_KEY) or self.says(_UNKNOWN_MODEL)
+        return self.status in (401, 402, 403, 404, 405, 429, 503, 529, UNREACHABLE)
+
+    @property
     def no_such_path(self) -> bool:
         return self.status in (404, 405, 501, GARBLED)
 

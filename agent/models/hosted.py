@@ -12,7 +12,16 @@ from typing import Any
 
 from agent.errors import Problem
 from agent.events import Reply, Status
-from agent.models import EVIDENCE_TOKENS, Delta, Overflow, Request, ToolsRefused, Truncated
+from agent.models import (
+    EVIDENCE_TOKENS,
+    Delta,
+    Overflow,
+    Request,
+    ToolsRefused,
+    Truncated,
+    Unsuitable,
+    Unusable,
+)
 from agent.models.connection import DONE, Connection, Json
 from agent.models.draft import Draft
 from agent.models.failures import BROKEN, GARBLED, IN_STREAM, Advice, Failure, explain
@@ -180,8 +189,8 @@ class Hosted:
         if pictured and refuses_pictures(failure):
             question = next(m for m in reversed(request.messages) if m.role == "user")
             if pictured[0] is question:
-                raise Problem(
-                    f"{self.label} cannot see this picture{failure.quote(self._key)}: "
+                raise Unsuitable(
+                    f"{self.name} cannot see this picture{failure.quote(self._key)}: "
                     "ask without it, or choose a model that can see."
                 ) from None
             # A picture from an earlier turn must not spoil the rest of the conversation.
@@ -190,7 +199,7 @@ class Hosted:
         if changed := adapt(quirks, failure, request, body):
             return request, changed
         if request.tools and refuses_tools(failure):
-            raise ToolsRefused(f"{self.label} does not take tools.") from None
+            raise ToolsRefused(f"{self.name} does not take tools.") from None
         return None
 
     async def _wait(
@@ -200,7 +209,7 @@ class Hosted:
             raise self._problem(failure) from None
         wait = failure.retry_after or wait * random.uniform(0.75, 1)
         state = "is busy" if failure.status in (429, 503, 529) else "did not answer"
-        listen(Status(text=f"{self.label} {state}. Trying again in {max(1, round(wait))} s…"))
+        listen(Status(text=f"The model {state}. Trying again in {max(1, round(wait))} s…"))
         await asyncio.sleep(wait)
 
     def _finish(
@@ -253,10 +262,11 @@ class Hosted:
         for name in names:
             if not _NOT_FOR_CHAT.search(name):
                 return name
-        raise Problem(f"The server at {self.label} has no chat model: load one there.")
+        raise Unusable(f"The server at {self.label} has no chat model: load one there.")
 
     def _problem(self, failure: Failure) -> Problem:
-        return Problem(explain(failure, self.label, self._key, self._advice))
+        kind = Unusable if failure.turned_away else Problem
+        return kind(explain(failure, self.label, self._key, self._advice))
 
     def _timed_out(self, overall: bool) -> Problem:
         what = "its reply went on too long" if overall else "it stopped sending its reply"

@@ -93,6 +93,28 @@ def test_a_made_up_owner_link_gives_its_author_nothing(site, visit, model):
     assert "My secret" not in Client(site.url, token).get("start").text
 
 
+def test_a_pause_stops_only_what_costs_money_or_reaches_outside(site, model):
+    owner, visitor = Client(site.url, site.owner_token), Client(site.url)
+    owner.post("pause", data={"paused": True})
+    try:
+        allowed = [
+            visitor.get("data"),
+            visitor.get("panels/show_shelf"),
+            visitor.post("settings", data={"instructions": "Use metric"}),
+            visitor.tool("add_book", title="Emma"),
+            visitor.tool("export_books"),
+        ]
+        stopped = [
+            visitor.post("send", json={"text": "Hello"}),
+            visitor.tool("web_search", queries=["honey"]),
+            visitor.tool("get_dog_fact"),
+            visitor.tool("find_covers", keys=[]),
+        ]
+    finally:
+        owner.post("pause", data={"paused": False})
+    assert [reply.status_code for reply in allowed + stopped] == [200] * 5 + [429] * 4
+
+
 def test_half_an_emoji_is_only_odd_text(site, model):
     client, half = Client(site.url, **{"X-Dogeared-Zone": "__init__/x"}), "\ud83d"
     assert client.turns(client.ask(f"Hi {half}"))[0]["question"] == "Hi ?"

@@ -9,11 +9,13 @@ from fastapi import Depends, Request, Response
 from agent.caps import reset_time
 from agent.errors import Problem
 from agent.files import File
+from agent.models.choose import public_label
 from ui.web.render import render
 from ui.web.site import Site
 from ui.web.viewer import Viewer
 
 CONVERSATIONS_LISTED = 100
+NOT_READY = "This site's model is not ready. You can wait, or use your own key in Settings."
 
 Reply = dict[str, Any]
 
@@ -25,7 +27,7 @@ async def _who(request: Request) -> Viewer:
 
 async def _actor(request: Request) -> Viewer:
     who = await _who(request)
-    await asyncio.to_thread(who.site.runtime.caps.spend, who.visitor, "actions")
+    await asyncio.to_thread(who.site.runtime.caps.count_action, who.visitor)
     return who
 
 
@@ -53,13 +55,16 @@ def standing(who: Viewer, request: Request) -> Reply:
     """Which model answers, whether it is ready, and what a visitor has left. Blocks."""
     own_model, visitor = who.site.own_model(request), who.visitor
     model = own_model or who.site.chat.model
-    left = None if visitor.is_owner or own_model else who.site.runtime.caps.left(visitor, "turns")
+    label, status, left = model.label, model.status, None
+    if not (visitor.is_owner or own_model):
+        label, status = public_label(model), status and NOT_READY
+        left = who.site.runtime.caps.left(visitor, "turns")
     parts = {
-        "model": render("shell", "model_label", label=model.label),
-        "banner": render("shell", "banner", text=model.status),
+        "model": render("shell", "model_label", label=label),
+        "banner": render("shell", "banner", text=status),
         "allowance": render("shell", "allowance", left=left, resets=reset_time(visitor)),
     }
-    return {"parts": parts, "waiting": bool(model.status)}
+    return {"parts": parts, "waiting": bool(status)}
 
 
 def download(file: File) -> Response:

@@ -53,6 +53,7 @@ async def run_tool(who: Actor, request: Request) -> Reply:
     arguments = forms.arguments(tool, _object(typed.get("arguments")), fields)
     if tool.panel and tool.name == panel:
         return await _panel(who, tool.name, arguments, Markup())
+    await _check_pause(who, tool)
     caps = who.site.runtime.caps
     if tool.changes:
         await asyncio.to_thread(caps.check_storage, who.visitor, sum(len(f.data) for f in files))
@@ -84,12 +85,18 @@ async def _panel(who: Viewer, name: str, arguments: dict[str, Any], outcome: Mar
     tool = _tool(who, name)
     if not tool.panel:
         raise Problem(f"{name} has no panel.")
+    await _check_pause(who, tool)
     result = await Bench(who.site.runtime, who.visitor).call(name, json.dumps(arguments))
     if not result.ok:
         raise Problem(result.text)
     shown = who.views(result.views or [views.Text(text=result.text)])
     html = render("dialogs", "panel", tool=tool, arguments=arguments, outcome=outcome, shown=shown)
     return {"dialog": html}
+
+
+async def _check_pause(who: Viewer, tool: Tool) -> None:
+    if tool.may_reach_outside:
+        await asyncio.to_thread(who.site.runtime.caps.check_pause, who.visitor)
 
 
 def _tool(who: Viewer, name: str) -> Tool:
