@@ -143,6 +143,85 @@ def test_errors_offer_retry_and_questions_can_be_edited(page, model):
     assert [message["content"] for message in model.bodies[-1]["messages"][1:]] == ["Edited"]
 
 
+def test_a_stale_tab_replaces_nothing_and_catches_up(page, site, visit):
+    ask(page, "One")
+    other, questions = visit(page.url, ready=".turn"), page.locator(".turn[data-done] .bubble")
+    ask(other, "Two")
+    press(page, "Retry")
+    expect(page.locator("#toast")).to_contain_text("nothing was replaced")
+    expect(questions).to_have_text(["One", "Two"])
+
+    ask(other, "Three")
+    page.get_by_role("button", name="Edit this question").first.click()
+    page.fill(".editor textarea", "Edited")
+    press(page, "Ask again")
+    expect(questions).to_have_text(["One", "Two", "Three"])
+    expect(page.locator("#message textarea")).to_have_value("Edited")
+
+    ask(other, "Four")
+    send(page, "Five")
+    expect(questions).to_have_text(["One", "Two", "Three", "Four", "Five"])
+
+
+def test_sending_stops_the_last_answer_and_otherwise_fetches_no_history(page, model):
+    fetched = []
+    page.on("request", lambda request: "before=" in request.url and fetched.append(request))
+    ask(page, "One")
+    model.will(Say("Once upon a time", stall=True))
+    send(page, "Two")
+    expect(page.locator("#transcript")).to_contain_text("a time")
+    assert not fetched
+    send(page, "Three")
+    expect(page.locator(".turn[data-done]")).to_contain_text(["One", "Stopped", "Three"])
+
+
+def test_a_lost_connection_is_named_until_it_is_back(page, model):
+    model.will(Say("Once upon a time", stall=True))
+    send(page, "Tell a story")
+    expect(page.locator("#transcript")).to_contain_text("a time")
+    page.route("**/follow", lambda route: route.abort())
+    page.reload()
+    lost = page.get_by_text("connection to the server is lost")
+    expect(lost).to_be_visible()
+    expect(page.locator(".spinner")).to_be_hidden()
+    page.unroute("**/follow")
+    expect(lost).to_be_hidden()
+    expect(page.locator(".spinner")).to_be_visible()
+
+
+def test_a_sources_note_opens_with_a_tap(site, visit, model):
+    turn = research(visit(site.url, **PHONE), model)
+    expect(turn.get_by_role("button", name="How heavy is it?")).to_be_visible()
+    expect(turn.get_by_role("button", name="About source")).to_have_count(1)
+    turn.get_by_role("button", name="About source 2").tap()
+    expect(turn.locator(".passage:popover-open")).to_contain_text("403")
+
+
+def test_only_a_whole_click_outside_closes_a_dialog(page):
+    settings = open_view(page, "Settings")
+    settings.get_by_label("Standing instructions").hover()
+    page.mouse.down()
+    page.mouse.move(5, 5)
+    page.mouse.up()
+    expect(settings).to_be_visible()
+    page.mouse.click(5, 5)
+    expect(settings).to_be_hidden()
+
+
+def test_saving_one_form_keeps_what_was_typed_in_another(page, model):
+    settings = open_view(page, "Settings")
+    settings.get_by_label("Standing instructions").fill("I live in Pune")
+    settings.get_by_label("Server address").fill(f"{model.url}/v1")
+    press(settings, "Use this model")
+    expect(settings.get_by_role("button", name="Forget this choice")).to_be_visible()
+    expect(settings.get_by_label("Standing instructions")).to_have_value("I live in Pune")
+    press(settings, "Save settings")
+    expect(settings).to_be_hidden()
+    expect(open_view(page, "Settings")).to_contain_text("I live in Pune")
+    press(settings, "Forget this choice")
+    expect(settings).to_be_hidden()
+
+
 def test_a_refused_message_is_not_lost(page):
     send(page, "x" * 100_001)
     expect(page.locator("#transcript")).to_contain_text("the limit is 100,000")
@@ -325,7 +404,9 @@ def test_a_kill_mid_turn_keeps_the_shelf_and_the_conversation(page, site, model)
     model.will(call("add_book", title="Dune", author="Frank Herbert"), Say("Added", stall=True))
     send(page, "Add Dune")
     expect(page.locator(".answer")).to_contain_text("Added")
-    site.restart()
+    site.kill()
+    expect(page.get_by_text("connection to the server is lost")).to_be_visible()
+    site.start().wait()
     page.reload()
     expect(page.locator(".error")).to_contain_text("The server stopped")
     expect(ask(page, "And now?")).to_contain_text("Hello from the model.")

@@ -9,7 +9,7 @@ from ui.web import api
 from ui.web.render import STATIC, render
 from ui.web.site import Site
 
-_SCRIPTS = ["page", "server", "transcript", "composer", "dom"]
+_SCRIPTS = ["page", "server", "transcript", "composer", "ownkey", "dom"]
 
 
 def build(site: Site) -> gr.Blocks:

@@ -21,7 +21,7 @@ from ui.web.render import STATIC
 from ui.web.routes import conversations, files, settings, tools, turns
 from ui.web.site import NotAdmitted, Site
 
-_STATUS = {NotAdmitted: 401, NotFound: 404, CapReached: 429, StorageProblem: 503}
+_STATUS = {NotAdmitted: 401, NotFound: 404, turns.Stale: 409, CapReached: 429, StorageProblem: 503}
 
 
 def build(site: Site) -> list[BaseRoute]:

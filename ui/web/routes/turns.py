@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from agent.errors import Problem
 from agent.events import Question, TextDelta, only
 from agent.opening import Ask
+from agent.runs import Run
 from agent.store.turns import StoredTurn
 from ui.web import transcript
 from ui.web.following import follow
@@ -22,6 +23,10 @@ from ui.web.viewer import Viewer
 router = APIRouter()
 
 
+class Stale(Problem):
+    """The page does not show the conversation as it now is."""
+
+
 class Message(BaseModel):
     text: str | None = None  # None asks the question of the `replacing` turn again
     conversation: str | None = None
@@ -29,6 +34,7 @@ class Message(BaseModel):
     attachments: list[str] = []
     deep: bool = False
     replacing: int | None = Field(None, gt=0, lt=2**31 - 1)
+    later: list[int] = []  # the turns that the page shows after `replacing`
 
 
 @router.post("/send")
@@ -46,7 +52,7 @@ async def send(who: Who, request: Request, message: Message) -> StreamingRespons
         own_model=who.site.own_model(request),
     )
     run = await who.site.chat.send(who.visitor, ask)
-    return _stream(who, run.conversation)
+    return _stream(who, run.conversation, run)
 
 
 @router.get("/conversations/{conversation}/follow")
@@ -82,21 +88,20 @@ async def suggest(who: Who, request: Request, conversation: str) -> Reply:
 
 def _as_before(who: Viewer, message: Message) -> Message:
     """An edited or retried question keeps its files and its depth."""
-    assert message.replacing
-    after = message.replacing + 1
-    turns = who.site.chat.turns(who.visitor, message.conversation or "", before=after, last=1)
-    if not turns or turns[0].id != message.replacing:
-        raise Problem("That question has been replaced since. Reload the page.")
+    shown = [message.replacing, *message.later]
+    turns = who.site.chat.turns(who.visitor, message.conversation or "", last=len(shown))
+    if [turn.id for turn in turns] != shown:
+        raise Stale("This conversation has changed elsewhere, so nothing was replaced.")
     asked = only(Question, turns[0].log)[0]
     text = asked.text if message.text is None else message.text
     files = [attachment.id for attachment in asked.attachments]
     return message.model_copy(update={"text": text, "attachments": files, "deep": asked.deep})
 
 
-def _stream(who: Viewer, conversation: str) -> StreamingResponse:
+def _stream(who: Viewer, conversation: str, sent: Run | None = None) -> StreamingResponse:
     async def lines() -> AsyncIterator[str]:
         try:
-            async for frame in _frames(who, conversation):
+            async for frame in _frames(who, conversation, sent):
                 yield f"data: {json.dumps(frame)}\n\n"
         except Problem:  # the page asks again, and is then told why
             return
@@ -106,7 +111,7 @@ def _stream(who: Viewer, conversation: str) -> StreamingResponse:
     return StreamingResponse(lines(), headers=headers, media_type="text/event-stream")
 
 
-async def _frames(who: Viewer, conversation: str) -> AsyncIterator[Reply]:
+async def _frames(who: Viewer, conversation: str, sent: Run | None) -> AsyncIterator[Reply]:
     """The whole turn first, then only the parts that have changed."""
     shown: dict[str, str] = {}
     last: StoredTurn | None = None
@@ -118,6 +123,8 @@ async def _frames(who: Viewer, conversation: str) -> AsyncIterator[Reply]:
             parts = transcript.parts(who, turn)
         if last is None or last.id != turn.id:
             frame["html"] = render("turn", "turn", id=turn.id, done=turn.done, parts=parts)
+            if sent and sent.id == turn.id:
+                frame["follows"] = sent.follows  # so that the page can tell if it has missed any
         else:
             changed = {name: html for name, html in parts.items() if html != shown[name]}
             frame["parts"] = {f"{name}-{turn.id}": html for name, html in changed.items()}

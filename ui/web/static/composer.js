@@ -40,13 +40,20 @@ export function ask(message, files = new Map(), typed = false) {
       await transcript.ask({ ...choices, ...message, attachments });
       $("depth").value = ""; // deep research is chosen for one question at a time
     } catch (error) {
+      if (error.status === 409) return showCurrent(error, message);
       refused = typed ? null : message;
-      transcript.refuse(error);
+      if (error.status !== 401) transcript.refuse(error); // the passcode dialog says why
       if (!typed) return;
       write(message.text + box().value); // nothing that was typed or attached is lost
       files.forEach((id, chip) => id.then(() => showChip(chip, id), console.warn));
     }
   });
+}
+
+async function showCurrent(refusal, { text }) {
+  if (text) write(text + box().value); // the edit is not lost
+  toast(refusal.message);
+  await transcript.open(transcript.conversation, { record: false }).catch(transcript.refuse);
 }
 
 export function resend() {

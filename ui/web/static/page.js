@@ -3,14 +3,16 @@
 
 import * as composer from "./composer.js";
 import { $, download, fill, fromTemplate, openPdf, parse, toast } from "./dom.js";
-import { call, keys, lasting, thisTab } from "./server.js";
+import * as ownKey from "./ownkey.js";
+import { call, firstOwnerLink, lasting, takeOwnerLink, thisTab } from "./server.js";
 import * as transcript from "./transcript.js";
 
 export const send = composer.send;
 
 const turnOf = (element) => element.closest(".turn");
 const inAddress = () => new URL(location).searchParams.get("c");
-const report = (error) => error.name !== "AbortError" && toast(error.message);
+// A 401 is reported by the passcode dialog.
+const report = (error) => error.name !== "AbortError" && error.status !== 401 && toast(error.message);
 
 const actions = {
   send,
@@ -53,16 +55,18 @@ const actions = {
     return call(`conversations/${transcript.conversation}/approvals/${approval}`, { body });
   },
   useKey(form) {
-    const typed = Object.fromEntries(new FormData(form));
-    keys.dogearedKey = typed.key.trim() && JSON.stringify(typed);
-    $("dialog").close();
-    toast(typed.key.trim() ? "This tab now uses your key." : "This tab uses the site's model.");
-    return refreshStanding();
+    ownKey.save(form);
+    return keyChanged("This tab now uses your key.");
   },
-  enterPasscode(form) {
+  forgetKey() {
+    ownKey.forget();
+    return keyChanged("Your key is forgotten. This tab uses the site's model.");
+  },
+  async enterPasscode(form) {
     lasting.dogearedPasscode = encodeURIComponent(form.elements.passcode.value);
     $("dialog").close();
-    return load();
+    await load();
+    transcript.reconnect();
   },
 };
 
@@ -72,20 +76,13 @@ export function start() {
   composer.box().setAttribute("aria-label", "Message");
   transcript.watchScrolling();
   listen();
-  load().catch(report);
+  load().catch(report).then(() => firstOwnerLink.fault && toast(firstOwnerLink.fault));
 }
 
 async function load() {
-  try {
-    const reply = await call("start", { withKey: true });
-    composer.limits.uploadMb = reply.uploadMb;
-    apply(reply);
-  } catch (error) {
-    if (error.status !== 401) throw error;
-    const sheet = fromTemplate("passcode");
-    sheet.querySelector("label span").textContent = error.message;
-    return showDialog(sheet);
-  }
+  const reply = await call("start", { withKey: true });
+  composer.limits.uploadMb = reply.uploadMb;
+  apply(reply);
   showAssistant(lasting.dogearedAssistant);
   if (transcript.conversation) return; // a quick typist has already asked something
   const wanted = inAddress() || thisTab.dogearedOpen;
@@ -96,12 +93,37 @@ async function load() {
   });
 }
 
+function askForPasscode(why) {
+  if ($("dialog").open && $("dialog").querySelector("[name=passcode]")) return;
+  const sheet = fromTemplate("passcode");
+  sheet.querySelector("label span").textContent = why;
+  showDialog(sheet);
+}
+
+async function followOwnerLink() {
+  const { entered, fault } = await takeOwnerLink();
+  if (fault) toast(fault);
+  if (!entered) return;
+  await transcript.open(null, { record: false }); // what was open is the visitor's
+  location.reload();
+}
+
+function keyChanged(text) {
+  delete $("own-key").dataset.unsaved;
+  return Promise.all([apply({ close: true, toast: text }), refreshStanding()]);
+}
+
 function listen() {
   const on = (target, name, handle) =>
     target.addEventListener(name, (event) => (async () => handle(event))().catch(report));
 
+  // A drag into or out of the dialog also ends in a click on its backdrop.
+  let onBackdrop = false;
+  on(document, "pointerdown", ({ target }) => (onBackdrop = target === $("dialog")));
+  on(document, "pointerup", ({ target }) => (onBackdrop &&= target === $("dialog")));
+  on($("dialog"), "input", ({ target }) => target.form?.setAttribute("data-unsaved", ""));
   on(document, "click", (click) => {
-    if (click.target === $("dialog")) return $("dialog").close();
+    if (click.target === $("dialog")) return onBackdrop && $("dialog").close();
     const element = click.target.closest("[data-action]:not(form), [data-get], [data-download]");
     // The second click of a double one lands on whatever the first has put there.
     if (click.detail > 1 && click.target.closest("button")) return click.preventDefault();
@@ -117,7 +139,7 @@ function listen() {
     return post(form.dataset.post, submit.submitter, new FormData(form, submit.submitter));
   });
   on(document, "pointerover", ({ target, pointerType }) => {
-    if (pointerType === "mouse" && target.matches(".cite > button")) showPassage(target);
+    if (pointerType === "mouse" && target.matches(":is(.cite, .why) > button")) showPassage(target);
   });
   on(document, "keydown", ({ key }) => key === "Escape" && showMenu(false));
   on($("main"), "dragover", (drag) => drag.preventDefault());
@@ -133,6 +155,8 @@ function listen() {
   on($("assistant"), "change", () => showAssistant((lasting.dogearedAssistant = $("assistant").value)));
   on($("search"), "input", refreshList);
   on(window, "popstate", () => transcript.open(inAddress(), { record: false }));
+  on(window, "hashchange", followOwnerLink);
+  on(document, "locked", ({ detail }) => askForPasscode(detail));
   on(window, "online", transcript.reconnect);
   on(document, "visibilitychange", () => document.hidden || transcript.reconnect());
   on(document, "opened", ({ detail }) => showOpened(detail));
@@ -154,6 +178,7 @@ async function post(path, button, fields) {
   const result = button.closest("form")?.querySelector(":scope > .result");
   button.setAttribute("aria-busy", "true");
   const reply = await call(path, { body }).finally(() => button.removeAttribute("aria-busy"));
+  if (reply.close) button.closest("form")?.removeAttribute("data-unsaved");
   if (reply.outcome) {
     result.replaceChildren(parse(reply.outcome));
     result.scrollIntoView({ block: "center" });
@@ -167,14 +192,25 @@ async function apply({ parts, dialog, close, toast: text, waiting, deleted, rena
   if (parts) fill(parts);
   if (parts?.conversations) markOpenConversation();
   if (dialog) showDialog(parse(dialog));
-  if (close) $("dialog").close();
+  if (close && deleted) $("dialog").close();
+  else if (close) await closeUnlessUnsaved();
   if (text) toast(text);
   if (waiting) {
+    const again = (error) => error.status !== 401 && apply({ waiting });
     clearTimeout(polling);
-    polling = setTimeout(() => refreshStanding().catch(() => apply({ waiting })), 1000);
+    polling = setTimeout(() => refreshStanding().catch(again), 1000);
   }
   if (deleted === "all" || (deleted && deleted === transcript.conversation)) await transcript.open(null);
   if (deleted || renamed) await refreshList();
+}
+
+// Settings has several forms, and saving one must not lose what was typed in another.
+async function closeUnlessUnsaved() {
+  const unsaved = $("dialog").querySelectorAll("form[id][data-unsaved]");
+  if (!unsaved.length) return $("dialog").close();
+  const fresh = parse((await call("settings")).dialog);
+  for (const form of unsaved) fresh.getElementById(form.id).replaceWith(form);
+  showDialog(fresh);
 }
 
 const refreshStanding = () => call("standing", { withKey: true }).then(apply);
@@ -225,6 +261,7 @@ function showDialog(content) {
   const typingIn = dialog.open && document.activeElement.name;
   const top = dialog.open ? dialog.querySelector(".body").scrollTop : 0;
   dialog.replaceChildren(content);
+  ownKey.show();
   showMenu(false);
   if (!dialog.open) return dialog.showModal();
   // A panel was drawn afresh: keep the reader's place in it, unless it is a new page of results.

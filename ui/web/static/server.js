@@ -1,6 +1,8 @@
 // Requests to the server, each with the visitor's token.
 // The token goes in a header, so no other site can make the browser send it.
 
+const UNREACHABLE = "The server cannot be reached. Check your connection.";
+
 function storage(name, instead) {
   try {
     return window[name] ?? instead;
@@ -25,13 +27,19 @@ export const thisTab = storage("sessionStorage", cookies(""));
 export const keys = storage("sessionStorage", {}); // never a cookie
 
 // Anyone can write such a link. Taken on trust, it would hand this visitor's chats to its author.
-const ownerLink = location.hash.match(/^#owner=(.+)/);
-if (ownerLink) {
+export async function takeOwnerLink() {
+  const secret = location.hash.match(/^#owner=(.+)/)?.[1];
+  if (!secret) return {};
   history.replaceState(null, "", location.pathname + location.search);
-  const headers = { "X-Dogeared-Token": ownerLink[1] };
+  const headers = { "X-Dogeared-Token": secret };
   const reply = await fetch(new URL("app/owner", document.baseURI), { headers }).catch(() => {});
-  if (reply?.ok) lasting.dogearedToken = ownerLink[1];
+  if (!reply || reply.status >= 500) return { fault: UNREACHABLE };
+  if (!reply.ok) return { fault: "The secret in that owner link is not right." };
+  lasting.dogearedToken = secret;
+  return { entered: true };
 }
+
+export const firstOwnerLink = await takeOwnerLink();
 lasting.dogearedToken ||= [...crypto.getRandomValues(new Uint32Array(6))]
   .map((number) => number.toString(36))
   .join("-");
@@ -61,10 +69,11 @@ export async function request(path, { body, signal, withKey } = {}) {
   }
   const url = new URL(`app/${path}`, document.baseURI);
   const response = await fetch(url, { method: body ? "POST" : "GET", headers, body, signal }).catch(
-    () => Promise.reject(new Refusal("The server cannot be reached. Check your connection.")),
+    () => Promise.reject(new Refusal(UNREACHABLE)),
   );
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
+  if (response.status === 401) document.dispatchEvent(new CustomEvent("locked", { detail: error }));
   throw new Refusal(error ?? `The server answered with error ${response.status}.`, response.status);
 }
 

@@ -60,10 +60,10 @@ export async function ask(message) {
   $("turns").querySelector(".refusal")?.remove();
   const [askedIn, viewAtFirst] = [conversation, following];
   const mine = new AbortController();
-  const body = { ...message, conversation };
+  const later = turnElements().map((turn) => +turn.dataset.turn).filter((id) => id > message.replacing);
+  const body = { ...message, conversation, later };
   const response = await request("send", { body, signal: mine.signal, withKey: true });
   if (following !== viewAtFirst && conversation !== askedIn) return mine.abort();
-  const unfinished = turnElements().filter((turn) => !("done" in turn.dataset));
   restartFollowing(mine);
   for (const turn of turnElements()) {
     if (message.replacing && turn.dataset.turn >= message.replacing) turn.remove();
@@ -71,11 +71,6 @@ export async function ask(message) {
   showRunning(true);
   toEnd();
   await new Promise((shown) => follow(response, mine.signal, shown));
-  for (const turn of unfinished.filter((turn) => turn.isConnected)) {
-    // This question stopped that turn, so fetch how it ended.
-    const { html } = await call(`conversations/${conversation}?before=${+turn.dataset.turn + 1}`);
-    turn.replaceWith(parse(html).getElementById(turn.id));
-  }
 }
 
 export function refuse({ message, status }) {
@@ -94,6 +89,7 @@ export function reconnect() {
 function restartFollowing(next = new AbortController()) {
   following.abort();
   following = next;
+  $("lost").hidden = true;
   return next.signal;
 }
 
@@ -103,14 +99,17 @@ async function follow(response, signal, shown = () => {}) {
       response ??= await request(`conversations/${conversation}/follow`, { signal });
       for await (const frame of frames(response)) {
         if (signal.aborted) break;
+        $("lost").hidden = true;
         draw(frame);
         shown();
         if (frame.done) return finish(frame);
       }
     } catch (error) {
+      if (error.status === 401) return shown(); // it goes on once the passcode is given
       if (error.status < 500) break; // a refusal, not a lost connection
     }
-    if (!conversation) break;
+    if (!conversation || signal.aborted) break;
+    $("lost").hidden = false;
     response = null;
     await new Promise((wake) => setTimeout(wake, 1000));
   }
@@ -125,8 +124,19 @@ function draw(frame) {
   }
   if (!frame.html) return fill(frame.parts);
   const existing = $(`turn-${frame.turn}`);
-  if (existing) existing.replaceWith(parse(frame.html));
-  else $("turns").append(parse(frame.html));
+  if (existing) return existing.replaceWith(parse(frame.html));
+  const last = turnElements().at(-1);
+  const inStep = last ? "done" in last.dataset && +last.dataset.turn === frame.follows : frame.follows === 0;
+  $("turns").append(parse(frame.html));
+  if (!inStep) catchUp($(`turn-${frame.turn}`)).catch(refuse);
+}
+
+// Another tab has added or replaced turns before this one, or this one stopped the last.
+async function catchUp(turn) {
+  const { html } = await call(`conversations/${conversation}?before=${turn.dataset.turn}`);
+  if (!turn.isConnected) return;
+  while (turn.previousSibling) turn.previousSibling.remove();
+  turn.before(parse(html));
 }
 
 function finish(frame) {
@@ -143,6 +153,7 @@ function finish(frame) {
 
 function showRunning(running) {
   $("stop").hidden = !running;
+  $("lost").hidden = true;
   if (running) $("announcer").textContent = "";
 }
 
