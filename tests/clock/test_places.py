@@ -23,13 +23,15 @@ TYPED = {
     "Asia/Jerusalem": "IST, Israel; Tel Aviv; ירושלים",
     "Asia/Shanghai": "北京时间; Peking; CST (China); xian",
     "Europe/Berlin": "München; Munchen; MUENCHEN; Мюнхен; Deutschland; Munich, Bavaria; Tuebingen",
-    "Europe/London": "UK; U.K.; Scotland; BST; london; Cambridge",
+    "Europe/London": "UK; U.K.; Scotland; BST; london; Cambridge; London Heathrow;"
+    "London, Heathrow; Heathrow, London; Gatwick Airport; Richmond, London; Mudchute, London",
     "Europe/Paris": "CET; Paris France; Lyon, Rhône, France; (UTC+01:00) Paris; st etienne",
     "Europe/Warsaw": "Łódź; lodz",
     "Europe/Istanbul": "İSTANBUL; Türkiye",
     "Atlantic/Canary": "Tenerife; Santa Cruz, Canary Islands",
     "America/New_York": "EST; EDT; Eastern time; NYC; america/new york; Portland, Maine;"
-    "portland me usa; Washington, D.C.; Atlanta, Georgia; Georgia, USA; USA; the United States",
+    "portland me usa; Washington, D.C.; Atlanta, Georgia; Georgia, USA; USA; the United States;"
+    "Cambridge, Boston; Hollywood, Miami; Portland EST; Portland, New England",
     "America/Chicago": "Paris, TX; Austin, TX 78701; America/Birmingham; Smallville, Kansas, USA;"
     "USA/Chicago; Pensacola",
     "America/Los_Angeles": "California; PST; Portland; LA; LAX; Washington state;"
@@ -67,6 +69,10 @@ def test_what_people_type(zone):
         "UTC+25": "UTC-12 to UTC",
         "Tokyo, France": "No Tokyo is known in France",
         "Smallville, USA": "Name a city or a state",
+        "London Victoria": "Did you mean London, United Kingdom?",
+        "London Waterloo": "Did you mean London, United Kingdom?",
+        "Glasgow Central": "Did you mean Glasgow, United Kingdom?",
+        "London, Victoria": "not one known place",
         "London and Tokyo": "one place at a time",
         "x" * 201: "at most 200",
     }.items(),

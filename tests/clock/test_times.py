@@ -30,6 +30,14 @@ def read(typed, zone="America/New_York"):
         "3pm EST": "2027-03-15T15:00:00-04:00",
         "9.30 PM tomorrow": "2027-03-16T21:30:00-04:00",
         "8:00 tonight": "2027-03-15T20:00:00-04:00",
+        "midnight tonight": "2027-03-16T00:00:00-04:00",
+        "tonight at 1am": "2027-03-16T01:00:00-04:00",
+        "12:30 tonight": "2027-03-16T00:30:00-04:00",
+        "Friday night at 2am": "2027-03-20T02:00:00-04:00",
+        "last night at 11:00": "2027-03-14T23:00:00-04:00",
+        "3:00 in the afternoon": "2027-03-15T15:00:00-04:00",
+        "Tues 16 March 3pm": "2027-03-16T15:00:00-04:00",
+        "Sat 03/04/2027 09:00": "2027-04-03T09:00:00-04:00",
         "14h30 Sat": "2027-03-20T14:30:00-04:00",
         "next Monday at noon": "2027-03-22T12:00:00-04:00",
         "9am on the 1st of December": "2027-12-01T09:00:00-05:00",
@@ -59,6 +67,8 @@ def test_spellings(typed, expected):
         "2027-03-16T09:00-05:00": "is at UTC-04:00 then",
         "9am PST": "is at UTC-04:00 then",
         "03/04/2027 09:00": "4 March or 3 April",
+        "Fri 5 Jan 3pm": "5 January 2027 is a Tuesday, not a Friday",
+        "Monday 2027-03-16 09:00": "is a Tuesday, not a Monday",
         "2027-02-30T09:00": "not a valid",
         "2027-13-01T09:00": "not a valid",
         "2027-03-16": "not a valid",
@@ -72,6 +82,12 @@ def test_spellings(typed, expected):
 def test_refusals(typed, expected):
     with pytest.raises(Problem, match=expected):
         read(typed)
+
+
+def test_in_the_small_hours_tonight_is_the_night_under_way():
+    now = NOW.replace(hour=0, minute=30)
+    days = [moment(f"{at} tonight", UTC, "there", now).day for at in ("1am", "11pm", "midnight")]
+    assert days == [15, 15, 16]
 
 
 def test_a_skipped_day_and_a_half_hour_gap():

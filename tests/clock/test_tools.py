@@ -105,6 +105,26 @@ async def test_the_source_can_settle_an_hour_that_happens_twice(dogeared, time, 
     assert result.data["source"]["time"].endswith(offset) if offset else "twice" in result.text
 
 
+@pytest.mark.parametrize(
+    ("zone", "source", "expected"),
+    [
+        ("SGT", "Singapore", "01:00 on Thursday"),
+        ("BRT", "Sao Paulo", "12:00 on Thursday"),
+        ("GST", "Dubai", "05:00 on Thursday"),
+        ("PHT", "Manila", "01:00 on Thursday"),
+        ("(MSK)", "Moscow", "06:00 on Thursday"),
+        ("AST", "Doha", "06:00 on Thursday"),
+        ("SGT", "Dubai", "is at UTC+04:00 then, and SGT is at UTC+08:00."),
+        ("IST", "London", "and IST is at UTC+05:30."),
+        ("XYT", "Dubai", "XYT is not a known zone"),
+    ],
+)
+async def test_a_time_may_name_its_zone(dogeared, zone, source, expected):
+    time = f"2027-07-01 09:00 {zone}"
+    result = await dogeared.tool("convert_time", time=time, source=source, targets=["UTC"])
+    assert expected in result.text
+
+
 async def test_the_date_line_can_put_two_days_between_places(dogeared):
     result = await dogeared.tool(
         "convert_time", time="2027-03-15T00:30", source="Kiritimati", targets=["Pago Pago"]

@@ -55,7 +55,8 @@ def convert_time(
     names = [source, *targets]
     matches = [atlas.find(typed, context.visitor.zone) for typed in names]
     origin = matches[0].place
-    start = moment(time, atlas.zones.rules(origin.zone), origin.label, context.now, source)
+    rules = atlas.zones.rules(origin.zone)
+    start = moment(time, rules, origin.label, context.now, source, atlas.zones_called)
     times = [(match.place, _there(atlas, match.place.zone, start)) for match in matches]
 
     lines = [f"{write(start)} in {origin.label}{_zone_note(origin, start)} is:"]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from typing import NoReturn
 
 from agent import Problem
@@ -35,6 +36,7 @@ _FILLERS = [
         r"^the ",
         r"^((\w+ )?(republic|states?)|city|province|island|kingdom) of (the )?",
         r" (city|state|province|prefecture|region|county|islands?|area)$|[市都県府省시]$",
+        r"( international)? airport$",
         r"^(northern|southern|downtown|greater|upstate|mainland) ",
         r",? \d{4,6}$",  # a postcode
     )
@@ -67,6 +69,10 @@ class Atlas:
                 return Match(places[0], places[1:])
         return self._by_region(typed) or self._refuse(typed)
 
+    def zones_called(self, abbreviation: str) -> list[tzinfo]:
+        places = self._table.every(abbreviation)
+        return [self.zones.rules(place.zone) for place in places if place.kind is Kind.ZONE]
+
     def _named(self, text: str) -> list[Place]:
         if (offset := read_offset(text)) is not None:
             return [Place(Kind.ZONE, write_offset(offset), (offset_zone(offset),))]
@@ -90,21 +96,42 @@ class Atlas:
             readings += _groupings(words)
         if len(parts) == 3 and all(p.kind is not Kind.STATE for p in self._table.every(parts[1])):
             readings.append([parts[0], parts[2]])  # "Lyon, Rhône, France"
-        for lies_in in (_lies_in, _may_lie_in):
+        for find in (self._inside, self._probably_inside):
             for name, *qualifiers in readings:
-                regions = [self._table.every(qualifier) for qualifier in qualifiers]
-                places = [
-                    place
-                    for place in (self._table.every(name) if all(regions) else [])
-                    if all(any(lies_in(place, region) for region in each) for each in regions)
-                ]
-                if places:
+                if places := find(name, qualifiers):
                     return places
         # "Asia/Kolkata (IST)" and "(UTC+01:00) Paris" say the same thing twice.
         remark = re.search(r"\((.*)\)", text)
         if remark and not any(p.kind is not Kind.ZONE for p in self._table.likely(remark[1])):
             return self._named(text.replace(remark[0], "").strip())
         return []
+
+    def _inside(self, name: str, qualifiers: list[str]) -> list[Place]:
+        regions = [self._table.every(qualifier) for qualifier in qualifiers]
+        return [
+            place
+            for place in (self._table.every(name) if all(regions) else [])
+            if all(any(_lies_in(place, region) for region in each) for each in regions)
+        ]
+
+    def _probably_inside(self, name: str, qualifiers: list[str]) -> list[Place]:
+        """The table does not know what lies on an island or in a city: "Shibuya, Tokyo"."""
+        places = self._table.every(name)
+        # Only a place as well known can make London mean anything but its best-known town.
+        famous = places[:1] if self._table.is_well_known(name) else []
+        for qualifier in qualifiers:
+            regions = self._table.every(qualifier)
+            towns = [region for region in regions if region.kind is Kind.TOWN]
+            regions = [region for region in regions if region not in towns[1:]]
+            if famous and not self._table.is_well_known(qualifier):
+                places = [place for place in places if place in famous]
+            places = [p for p in places if any(_may_lie_in(p, region) for region in regions)]
+            if (
+                places and famous and regions[0].kind is Kind.ZONE
+            ):  # "Paris Central" is not in Texas
+                places = [place for place in places if place in self._table.likely(name)]
+                places += famous if places and famous[0] not in places else []
+        return places
 
     def _by_region(self, typed: str) -> Match | None:
         """A village is not in the table, but the state or country given with it may settle it."""
@@ -113,7 +140,14 @@ class Atlas:
             return None
         text = ", ".join(rest)
         regions = self._table.every(text) if len(rest) == 1 else self._qualified(text)
+        is_a_city = self._table.is_well_known(text) and any(
+            place.kind is Kind.TOWN for place in self._table.likely(text)
+        )
+        if is_a_city and self._table.is_well_known(town):
+            return None  # "London, Victoria" is a station, or two places
         regions = [place for place in regions if place.kind not in (Kind.TOWN, Kind.ZONE)]
+        if not regions and is_a_city:  # a district: "Pimlico, London"
+            regions = [place for place in self._table.likely(text) if place.kind is Kind.TOWN]
         if not regions:
             return None
         region = regions[0]
@@ -128,6 +162,10 @@ class Atlas:
         if len(parts) > 1 and "/" not in typed and all(map(self._table.likely, parts)):
             raise Problem(f'"{typed}" is not one known place. Give one place at a time.')
         near = self._table.nearest(parts[-1] if "/" in typed else parts[0])
+        if not near and "/" not in typed:  # a city with its station: "Manchester Piccadilly"
+            names = (name for name, *_ in _groupings(typed.split()[:MAX_WORDS]))
+            known = (self._table.likely(n)[0] for n in names if self._table.is_well_known(n))
+            near = next((place for place in known if place.kind is Kind.TOWN), None)
         advice = "Give a nearby city, a country, or a zone such as Europe/Paris."
         advice = f"Did you mean {near.label}?" if near else advice
         raise Problem(f'No place or time zone called "{typed}" is known. {advice}')
@@ -162,7 +200,8 @@ def _lies_in(place: Place, region: Place) -> bool:
 
 
 def _may_lie_in(place: Place, region: Place) -> bool:
-    """The table does not know what lies on an island or in a city: "Shibuya, Tokyo"."""
     if region.kind in (Kind.COUNTRY, Kind.STATE):
         return _lies_in(place, region)
-    return (region.country, region.zone) == (place.country, place.zone)
+    if region.kind is Kind.ZONE:
+        return (region.country, region.zone) == (place.country, place.zone)
+    return region.zone == place.zone and region.parent in place.within
