@@ -136,12 +136,74 @@ async def test_a_typed_list_keeps_titles_whole(listed, imported):
     )
     await imported(text, "list.txt")
     assert await listed("title", "author", "status") == [
-        ("1984", None, None),
-        ("Catch-22", "Joseph Heller", None),
+        ("1984", None, "to-read"),
+        ("Catch-22", "Joseph Heller", "to-read"),
         ("Kim", "Kipling", "read"),
-        ("Novel", None, None),
-        ("Stand by Me", None, None),
+        ("Novel", None, "to-read"),
+        ("Stand by Me", None, "to-read"),
     ]
+
+
+async def test_headings_give_their_status_and_are_no_books(listed, imported):
+    lines = (
+        "Read:|Dune by Frank Herbert|2023|Emma|Kim - DNF|Want to read (2)|1984|- Abandoned"
+        "|**Currently reading**|Beloved|2022|Sula|Books I read in 2021|Circe|Gifts:|Mort|Abandoned"
+    )
+    result = await imported(lines.replace("|", "\n"), "list.txt")
+    assert "heading, not a book: line 3, line 6, line 9" in result.text
+    assert await listed("title", "status", "date_read") == [
+        ("1984", "to-read", None),
+        ("Abandoned", "to-read", None),
+        ("Beloved", "reading", None),
+        ("Circe", "read", "2021"),
+        ("Dune", "read", None),
+        ("Emma", "read", "2023"),
+        ("Kim", "abandoned", None),
+        ("Mort", None, None),
+        ("Sula", None, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["TBR\nFiction:\nEmma\nPoetry:\nOdes", "# To read\nEmma\n## Poetry\nOdes\n# Lent\nKim"],
+)
+async def test_a_subheading_keeps_the_status(listed, imported, text):
+    await imported(text, "list.txt")
+    assert await listed("title", status="to-read") == ["Emma", "Odes"]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [("Volume", "{}"), ("Series Index", "{}.0"), ("Vol.", "Vol. {}"), ("Series", "Saga #{}")],
+)
+async def test_volumes_are_different_books(listed, imported, column, cell):
+    text = f"Title,{column},Rating\nSaga,{cell.format(1)},5\nSaga,{cell.format(2)},3\n"
+    assert (await imported(text)).data["added"] == 2
+    assert await listed("series_number", "rating") == [("1", 5), ("2", 3)]
+
+
+async def test_calibres_number_for_a_book_in_no_series_is_dropped(listed, imported):
+    await imported((SAMPLES / "calibre.csv").read_bytes())
+    assert await listed("series_number") == [None, None]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("author", ["Jane Austen", "Austen"])
+async def test_the_latest_reading_wins(listed, imported, step, author):
+    lines = [f"Emma,{author},5,2024-01-01", "Emma,Jane Austen,2,2015-01-01", "Emma,Jane Austen,1,"]
+    text = "\n".join(["Title,Author,Rating,Date Read", *lines[::step]])
+    await imported(text)
+    assert (await imported(text)).data["unchanged"] == 3
+    assert await listed("rating", "date_read") == [(5, "2024-01-01")]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"), [("Started", "01/01/2024"), ("Status", "read"), ("Read", "yes")]
+)
+async def test_a_finished_column_holds_dates_like_any_other(listed, imported, column, cell):
+    await imported(f"Title,{column},Finished\nA,{cell},25/03/2024\nB,{cell},05/04/2024\n")
+    assert await listed("status", "date_read") == [("read", "2024-03-25"), ("read", "2024-04-05")]
 
 
 async def test_the_report_names_what_was_guessed(imported):

@@ -83,6 +83,33 @@ BUTLER = {"title": "Kindred", "author": "Octavia Butler"}
         ("Kindred (Octavia Butler) ★★★", BUTLER | {"rating": 3}),
         ("Kindred by Octavia Butler - from Mum", BUTLER | {"notes": "from Mum"}),
         ("Kindred - Octavia Butler - 1979 - 4 stars", BUTLER | {"notes": "1979", "rating": 4}),
+        ("Kindred by Octavia Butler (1979)", BUTLER | {"notes": "1979"}),
+        ("Kindred by Octavia Butler, 1979; loved it", BUTLER | {"notes": "1979, loved it"}),
+        ("Kindred by Octavia Butler (audio, 4 stars)", BUTLER | {"notes": "audio", "rating": 4}),
+        ("Kindred by Octavia Butler, lent by Ann Lee", BUTLER | {"notes": "lent by Ann Lee"}),
+        (
+            "Kindred by Octavia Butler, finished March 2024",
+            BUTLER | {"status": "read", "date_read": "2024-03"},
+        ),
+        (
+            "Kindred (Octavia Butler), started on May 3, 2024",
+            BUTLER | {"status": "reading", "date_started": "2024-05-03"},
+        ),
+        (
+            "Kindred by Octavia Butler - gave up in 2020",
+            BUTLER | {"status": "abandoned", "notes": "gave up in 2020"},
+        ),
+        (
+            "Kindred by Octavia Butler (Tales, #2)",
+            BUTLER | {"series": "Tales", "series_number": "2"},
+        ),
+        ("Currently reading: Kindred by Octavia Butler", BUTLER | {"status": "reading"}),
+        ("Kindred - 1979", {"title": "Kindred", "notes": "1979"}),
+        (
+            "Odes by Ann Lee, Bo Li (1990)",
+            {"title": "Odes", "author": "Ann Lee, Bo Li", "notes": "1990"},
+        ),
+        ("Odes - Two (1990) by Ann Lee", {"title": "Odes - Two (1990)", "author": "Ann Lee"}),
         ("Kindred - five stars", {"title": "Kindred", "rating": 5}),
         ("Rebecca (Daphne du Maurier)", {"title": "Rebecca", "author": "Daphne du Maurier"}),
         ("Alive by Piers Paul Read", {"title": "Alive", "author": "Piers Paul Read"}),
@@ -93,6 +120,9 @@ BUTLER = {"title": "Kindred", "author": "Octavia Butler"}
             (title, {"title": title})
             for title in (
                 "Under Five Stars",
+                "2666",
+                "Class of 2020",
+                "Unfinished: A Memoir",
                 "Mort (Discworld)",
                 "Emma (Penguin Classics)",
                 "Northern Lights (His Dark Materials)",

@@ -1,6 +1,7 @@
 """Putting a file's books on the shelf, and accounting for every row."""
 
 from collections import Counter, defaultdict
+from functools import reduce
 
 from agent import Problem, Result
 from tools._wording import count
@@ -10,6 +11,7 @@ from tools.books.shelf import Shelf, closest
 
 PLACES_SHOWN = 5
 MOST_COMPARISONS = 3_000_000
+_OF_A_READING = ("status", "rating", "date_started", "date_read")
 
 
 def merge(shelf: Shelf, name: str, contents: Contents, most_books: int | None) -> Result:
@@ -47,6 +49,13 @@ def plan(
     # The best-described rows go first, so that a bare title meets all that it could mean.
     rows = sorted(((book.identity, book) for book in books), key=_vagueness)
     placed = [library.put(identity, book, distinct) for identity, book in rows]
+    readings: dict[str, list[Book]] = defaultdict(list)
+    for (slot, _), (_, book) in zip(placed, rows, strict=True):
+        readings[slot].append(book)
+    for slot, same in readings.items():
+        if len(same) > 1:
+            latest = _latest_reading(before.get(slot), same)
+            library.books[slot] = library.books[slot].model_copy(update=latest)
 
     changed = {slot for slot, _ in placed if library.books[slot] != before.get(slot)}
     writes: dict[str, Book | None] = dict.fromkeys(changed & before.keys())
@@ -54,6 +63,18 @@ def plan(
     # Rows that contradict each other but leave their book as it was have changed nothing.
     outcomes = Counter(outcome if slot in changed else "unchanged" for slot, outcome in placed)
     return writes, {outcome: outcomes[outcome] for outcome in ("added", "updated", "unchanged")}
+
+
+def _latest_reading(known: Book | None, rows: list[Book]) -> dict[str, object]:
+    """A log has a row for each time that a book was read, in any order."""
+    latest = reduce(Book.updated, sorted(rows, key=_recency))
+    latest = known.updated(latest) if known else latest
+    return {name: getattr(latest, name) for name in _OF_A_READING}
+
+
+def _recency(book: Book) -> tuple[bool, str]:
+    when = book.date_read or book.date_started
+    return book.status == "reading" and not when, when
 
 
 def _vagueness(row: tuple[Identity, Book]) -> tuple[bool, bool, int]:

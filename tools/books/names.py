@@ -72,6 +72,7 @@ def split_series(title: str) -> tuple[str, str, str]:
 
 
 def series_number(text: str) -> str:
+    text = re.sub(r"(?i)^(?:book|vol|volume|no|issue|part)?[. #]*(?<!^\.)(?=\d)", "", text)
     return re.sub(r"^0+(?=\d)|\.0+$", "", text.lstrip("#").replace(",", "."))
 
 

@@ -26,7 +26,10 @@ _NAMES = {
     "rating": "star rating, my rating, rating, stars, my score, score, bewertung",
     "isbn": "isbn13, isbn 13, isbn, isbn uid, isbns, isbn10, isbn 10, ean, identifiers",
     "series": "series, series name",
-    "series_number": "series index, series number, series no, series #, number in series, volume",
+    "series_index": "series index",  # Calibre's
+    "series_number": "series number, series no, series #, series position, series order,"
+    " number in series, no in series, position in series, volume, vol, volume number, volume no,"
+    " volume #, vol no, vol #, issue, issue number, issue no, issue #",
     "date_read": "date read, dateread, last date read, date finished, finish date, finished on,"
     " finished date, read date, read on, date completed, end date, year read",
     "date_started": "date started, datestarted, start date, started",

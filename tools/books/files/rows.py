@@ -48,16 +48,38 @@ def read_rows(source: Iterable[Row], day_first: bool | None) -> Contents:
     rows = list(islice(source, MOST_ROWS + 1))
     if len(rows) > MOST_ROWS:
         raise Problem(f"It has over {MOST_ROWS:,} rows. Split it into smaller files.")
+    for row in rows:
+        _move_dates_read(row)
     if day_first is None:
-        written = (row.fields[name][0] for row in rows for name in DATES if name in row.fields)
+        written = (cell for row in rows for name in DATES for cell in row.fields.get(name, []))
         day_first = dates.infer_day_first(written)
-    reader = _Reader(day_first, _is_out_of_ten(rows))
+    reader = _Reader(day_first, _is_out_of_ten(rows), _in_volumes(rows))
     for row in rows:
         try:
             reader.read(row)
         except Problem as problem:
             raise Problem(f"See {row.place}. {problem}") from None
     return reader.contents
+
+
+def _move_dates_read(row: Row) -> None:
+    """A column such as "Finished" may hold a yes or no, or a date."""
+    for cell in row.fields.pop("read", []):
+        row.fields.setdefault("read" if _marked(cell) else "date_read", []).append(cell)
+
+
+def _marked(cell: str) -> values.Status | None:
+    mark = _clean(cell).lower().strip("\ufe0f")
+    if mark in _YES or mark in _NO:
+        return "read" if mark in _YES else "to-read"
+    return values.STATUSES.get(names.fold(mark))
+
+
+def _in_volumes(rows: list[Row]) -> set[str]:
+    """The titles that have an index other than 1."""
+    indexed = (row for row in rows if "series_index" in row.fields)
+    later = (row for row in indexed if _number(row, "series_index") not in ("", "1"))
+    return {names.title_key(_name(row, "title")) for row in later}
 
 
 def _is_out_of_ten(rows: list[Row]) -> bool:
@@ -68,13 +90,17 @@ def _is_out_of_ten(rows: list[Row]) -> bool:
 
 
 class _Reader:
-    def __init__(self, day_first: bool | None, out_of_ten: bool) -> None:
+    def __init__(self, day_first: bool | None, out_of_ten: bool, in_volumes: set[str]) -> None:
         self.contents = Contents()
         self._day_first = day_first
         self._out_of_ten = out_of_ten
+        self._in_volumes = in_volumes
         self._dates: dict[str, str] = {}  # a library repeats its dates, and words are slow to parse
 
     def read(self, row: Row) -> None:
+        if "heading" in row.fields:
+            self.contents.remarks["Read as a heading, not a book"].append(row.place)
+            return
         title = _name(row, "title")
         if not title:
             self.contents.skipped.append(row.place)
@@ -87,10 +113,7 @@ class _Reader:
         status, shelves = self._status(row, when)
         labels = [*_split(row, "tags"), *shelves]
         tags = dict.fromkeys(label for label in labels if names.fold(label) not in _NOT_TAGS)
-        series, number = _name(row, "series"), names.series_number(_name(row, "series_number"))
-        if len(number) > 20:
-            self._remark("A series number that is too long was left out", row, number)
-            number = ""
+        series, number = self._series(row, title)
         self.contents.books.append(
             Book.of(
                 title,
@@ -99,14 +122,28 @@ class _Reader:
                 rating=self._rating(row),
                 isbn=self._isbn(row),
                 series=series,
-                # Calibre numbers every book 1, in a series or not.
-                series_number=number if series or number != "1" else "",
+                series_number=number,
                 tags=tuple(tags),
                 review=_prose(row, "review"),
                 notes=_prose(row, "notes"),
                 **when,
             )
         )
+
+    def _series(self, row: Row, title: str) -> tuple[str, str]:
+        series, number = _name(row, "series"), _number(row, "series_number")
+        if not number:
+            number = _number(row, "series_index")
+            # Calibre numbers every book 1, in a series or not.
+            if number == "1" and not series and names.title_key(title) not in self._in_volumes:
+                number = ""
+        if series and not number:  # "Saga #2"
+            _, name, number = names.split_series(f"{title} ({series})")
+            series = name if number else series
+        if len(number) > 20:
+            self._remark("A series number that is too long was left out", row, number)
+            number = ""
+        return series, number
 
     def _status(self, row: Row, when: dict[str, str]) -> tuple[values.Status | None, list[str]]:
         """The status, and the reader's own shelves, which become tags."""
@@ -115,12 +152,7 @@ class _Reader:
             if status := values.STATUSES.get(names.fold(shelf)):
                 return status, [other for other in shelves if other != shelf]
         if "read" in row.fields:
-            mark = _name(row, "read").lower()
-            if mark in _YES or mark in _NO:
-                return "read" if mark in _YES else "to-read", shelves
-            if status := values.STATUSES.get(names.fold(mark)):
-                return status, shelves
-            when.setdefault("date_read", self._date(row, "read"))  # "Finished" may hold either
+            return _marked(row.fields["read"][0]), shelves
         if _split(row, "shelf") or _split(row, "status"):
             self.contents.remarks["A shelf that is no status was kept as a tag"].append(row.place)
             return None, shelves
@@ -192,6 +224,11 @@ def _clean(text: str) -> str:
 
 def _name(row: Row, field: str) -> str:
     return names.tidy(_clean(row.fields[field][0])) if field in row.fields else ""
+
+
+def _number(row: Row, field: str) -> str:
+    text = _name(row, field)
+    return "" if values.is_blank(text) else names.series_number(text)
 
 
 def _author(row: Row) -> str:
