@@ -157,6 +157,17 @@ def test_csv_keeps_any_title_and_note(title, notes):
     assert read_books(File("a.csv", goodreads.write([book])), None).books == [book]
 
 
+@pytest.mark.parametrize(("series", "number"), [("Foo", "II"), ("", "2a"), ("Foo (UK)", "0")])
+def test_csv_keeps_any_series(series, number):
+    book = Book(title="Saga", series=series, series_number=number)
+    assert read_books(File("a.csv", goodreads.write([book])), None).books == [book]
+
+
+def test_a_failed_formula_is_no_author_or_number():
+    file = File("a.csv", b"Title,Author,Volume\nKim,#N/A,#REF!\n")
+    assert read_books(file, None).books == [Book(title="Kim")]
+
+
 ALIKE = st.builds(
     Book.of,
     st.sampled_from(

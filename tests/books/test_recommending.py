@@ -65,6 +65,22 @@ async def test_a_suggestion_is_looked_up(recommend, title, year):
     assert book["checked"] and book["year"] == year
 
 
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ({"topic": "sci-fi"}, "Red Mars"),
+        ({"topic": "a good horror novel"}, "It"),
+        ({"topic": "books by Joseph Conrad"}, "Lord Jim"),
+        ({"topic": "sea books by Melville"}, "Moby Dick; or, The Whale"),
+        ({"author": "F. Herbert"}, "Dune"),
+        ({"title": "Jane Eyre", "author": "C. Bronte"}, "Jane Eyre"),
+    ],
+)
+async def test_a_request_need_not_use_the_catalogues_words(recommend, arguments, expected):
+    result = await recommend(**arguments)
+    assert expected in titles(result) and "may not exist" not in result.text
+
+
 async def test_an_invented_book_is_replaced_with_real_ones(recommend):
     result = await recommend(title="Middlemarch", author="Dan Simmons")
     assert "may not exist" in result.text

@@ -67,7 +67,15 @@ class Catalogue:
         return self.settings.open_library_url.rstrip("/") + work.key
 
     async def look_up(self, context: Context, book: Book) -> Work | None:
-        query = words(f"{book.title.partition(':')[0]} {book.author.partition(',')[0]}")
+        """The catalogue may spell the author otherwise, so the title is also tried alone."""
+        title = book.title.partition(":")[0]
+        work = await self._look_up(context, book, f"{title} {book.author.partition(',')[0]}")
+        if work is None and book.author:
+            work = await self._look_up(context, book, title)
+        return work
+
+    async def _look_up(self, context: Context, book: Book, text: str) -> Work | None:
+        query = words(text)
         # Shorter queries are refused.
         works = await self.search(context, query if len(query) >= 3 else f'title:"{query}"')
         same = [work for work in works if is_same_work(book, work.book)]

@@ -20,6 +20,12 @@ _FILLER = re.compile(
     r"^((a|an|any|some|good|books?|about|on|next|to|read|recommendations?|anything|something"
     r"|general|beginner|intermediate|advanced|reader|level) )+|\bbooks? $"
 )
+_SAID_OTHERWISE = {
+    r"\b(sci ?fi|sf)\b": "science fiction",
+    r"(?<!graphic)(?<!light) novels?$": "",
+}
+# A bare "by" may be part of the topic: "travel by train".
+_BY = re.compile(r"(?:(?:(.+) )?(?:books?|novels?) )?by (.+)")
 
 
 def _needs_level(context: Context) -> str | None:
@@ -36,12 +42,17 @@ async def recommend_book(
 ) -> Result:
     """Recommend real books that are not on the shelf, by topic, or look up a title to suggest."""
     topic = "" if is_blank(topic or "") else _FILLER.sub("", f"{words(topic or '')} ").strip()
+    if not (author or title) and (credited := _BY.fullmatch(topic)):
+        topic, author = credited[1] or "", credited[2]
+    for said, filed in _SAID_OTHERWISE.items():
+        topic = re.sub(said, filed, topic)
     shelf = Shelf(context)
     taste = await in_thread(lambda: Taste(shelf.level or "intermediate", shelf.favourites(20)))
     adviser = _Adviser(context, shelf, context.shared(Catalogue), taste)
     if title and not is_blank(title):
         return await adviser.check(await in_thread(named_book, context, title, author), topic)
-    return await adviser.choose(topic, "" if is_blank(author or "") else words(author or ""))
+    author = "" if is_blank(author or "") else words(names.authors(author or ""))
+    return await adviser.choose(topic, author)
 
 
 @dataclass
@@ -88,13 +99,14 @@ class _Adviser:
             subject = topic.removeprefix("the ")
             parts = {"subject": subject, "author": author}
             exact = " ".join(f'{name}:"{value}"' for name, value in parts.items() if value)
-            loose = f"{topic} {author}".strip()
+            # The catalogue may spell out what was given as initials.
+            loose = " ".join([*topic.split(), *(w for w in author.split() if len(w) > 1)])
             return [exact, loose] if len(loose) >= 3 else [exact]
         subjects = [*self.taste.subjects[:1], STARTING_SUBJECTS[self.taste.level]]
         return [f'subject:"{words(subject)}"' for subject in subjects]
 
     async def _learn_taste(self) -> None:
-        """Each call draws on the next favourite, at the cost of one search."""
+        """Each call draws on the next favourite, at the cost of a search or two."""
         if favourites := self.taste.favourites:
             favourite = favourites[len(self._recommended) // PICKS % len(favourites)]
             try:

@@ -29,6 +29,7 @@ _LEVELS = {
     "expert": "advanced",
 }
 _NOTHING = {"", "none", "null", "n a", "na", "nan", "unknown", "unrated", "not rated"}
+_NOTHING |= {"#n a", "#ref", "#value", "#name", "#div 0"}  # a spreadsheet's failed formulas
 _NUMBERS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5"}
 _PLAIN_MARKS = str.maketrans(",，．／", ".../", "\ufe0f")
 _RATING = re.compile(

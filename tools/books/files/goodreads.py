@@ -13,7 +13,7 @@ _GOODREADS = (
     "Private Notes,Read Count,Owned Copies"
 )
 # What Goodreads' columns would lose, for our own import.
-_COLUMNS = f"{_GOODREADS},Authors,Star Rating,Series,Date Started"
+_COLUMNS = f"{_GOODREADS},Authors,Star Rating,Series,Series Number,Date Started"
 _SHELVES = {"reading": "currently-reading", "abandoned": "did-not-finish"}
 
 
@@ -42,6 +42,7 @@ def _row(book: Book) -> dict[str, str]:
         "Authors": " & ".join(people),
         "Star Rating": f"{book.rating:g}" if book.rating else "",
         "Series": book.series,
+        "Series Number": book.series_number,
         "Date Started": book.date_started.replace("-", "/"),
     }
     # This is how Goodreads keeps a spreadsheet from rounding an ISBN. It is only ever digits.

@@ -114,6 +114,8 @@ class _Reader:
         labels = [*_split(row, "tags"), *shelves]
         tags = dict.fromkeys(label for label in labels if names.fold(label) not in _NOT_TAGS)
         series, number = self._series(row, title)
+        if number:  # our export repeats them in the title, where "#II" would not be recognised
+            title = title.removesuffix(f" ({series}, #{number})" if series else f" (#{number})")
         self.contents.books.append(
             Book.of(
                 title,
