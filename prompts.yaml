@@ -65,16 +65,21 @@ assistants:
 
 # For each tool, all optional: `guidance` joins the instructions, `description` replaces the
 # docstring, and `note` goes late in the prompt. The last two see the tool's state.
-# Only the json style uses `examples`, and only the embedded model `aliases`, `after` and `say`.
+# Only the json style uses `examples`; only the embedded model `name`, `aliases`, `after` and `say`.
+# A small model starts to write a tool of its own, such as get_distance, and is then forced into any
+# real one that starts alike. So the names that it sees avoid vague first words like get and generate.
 tools:
   reply:  # not a tool: the json style's choice of none
     aliases:
       write_text:
         examples:
           - user: Write a limerick about a goat
-          - user: Translate "the train is late" into German
           - {earlier: "Dear Sam, the rent will be late.", user: Make it shorter}
           - user: Write a SQL query that counts orders
+          - user: Ideas for a team name?
+      translate:
+        examples:
+          - user: Translate "the train is late" into German
     examples:
       - user: Hey, how are you?
       - {earlier: It is 10:05 in Lima., user: "ok, cheers"}
@@ -106,8 +111,18 @@ tools:
         arguments: {queries: ["When was the Alhambra built?"]}
       - user: What did the treaty require of the northern states?
         arguments: {queries: ["What did the treaty require of the northern states?"]}
-      - user: How many moons does Saturn have?
-        arguments: {queries: ["How many moons does Saturn have?"]}
+      - user: Why does Saturn have rings?
+        arguments: {queries: ["Why does Saturn have rings?"]}
+      - user: What time is the last train to Leeds?
+        arguments: {queries: [last train to Leeds]}
+      - earlier: Lake Baikal is 1,642 metres deep.
+        user: And who discovered it?
+        arguments: {queries: ["Who discovered Lake Baikal?"]}
+    aliases:
+      weather:
+        description: Look up the weather.
+        examples:
+          - {user: "Will it rain in Turin?", arguments: {queries: [weather in Turin]}}
   extract_content:
     guidance: *citing
     after: &from_passages Reply briefly, from the passages above.
@@ -127,6 +142,7 @@ tools:
         arguments: {file: lease.pdf, question: pets}
 
   get_current_time_in_timezone:
+    name: time_in
     guidance: >-
       Never guess the time. To greet someone who says where they are, get the time there, then
       greet them as suits that hour.
@@ -139,11 +155,22 @@ tools:
       - user: List my shelf and give me the time in Riga
         first: {list_books: {}}
         arguments: {timezone: Riga}
+      - user: The time now in Doha and Porto?
+        first: {get_current_time_in_timezone: {timezone: Doha}}
+        arguments: {timezone: Porto}
+    aliases:
+      time_here:
+        description: The time, when no place is named.
+        examples:
+          - user: What's the date and time?
   convert_time:
     examples:
       - user: When it is 5pm in Paris, what time is it in Dubai and Hanoi?
-        arguments: {time: "17:00", source: Paris, targets: [Dubai, Hanoi]}
+        arguments: {time: 5pm, source: Paris, targets: [Dubai, Hanoi]}
+      - user: We meet at 07:45 Sofia time. What's that in Havana?
+        arguments: {time: "07:45", source: Sofia, targets: [Havana]}
   get_dog_fact:
+    name: dog_fact
     say: "Here is a dog fact: {{ result }}"
     after: Tell me this fact.
     examples:
@@ -151,12 +178,14 @@ tools:
       - user: Tell me the time in Quito, and a fact on dogs
         first: {get_current_time_in_timezone: {timezone: Quito}}
   get_dog_breed:
+    name: dog_breed
     examples:
       - user: Are whippets friendly?
         arguments: {name: whippet}
       - user: How big is a Shiba Inu?
         arguments: {name: Shiba Inu}
   generate_image:
+    name: draw_picture
     say: Here is your picture.
     after: Say that the picture is ready.
     examples:
@@ -166,6 +195,7 @@ tools:
         first: {get_current_time_in_timezone: {timezone: Accra}}
         arguments: {prompt: A cheerful view of Accra}
   run_python:
+    name: calculate
     say: "The result is: {{ result }}"
     examples:
       - user: What's 912 divided by 7?
@@ -179,15 +209,29 @@ tools:
     examples:
       - user: Add Emma by Jane Austen
         arguments: {title: Emma, author: Jane Austen}
-      - user: I adored Wolf Hall, 4 stars
-        arguments: {title: Wolf Hall, status: read, rating: 4}
-      - user: I've started Ulysses
-        arguments: {title: Ulysses, status: reading}
-      - user: Shelve Ivanhoe and Kim
+      - user: Add Ivanhoe and Kim to my list
         first: {add_book: {title: Ivanhoe}}
         arguments: {title: Kim}
-      - user: Circe was a great book
-        arguments: {title: Circe, status: read}
+      - earlier: Added Emma to the shelf.
+        user: And Solaris by Lem too
+        arguments: {title: Solaris, author: Lem}
+      - user: I'd like to get to Nostromo one day
+        arguments: {title: Nostromo, status: to-read}
+    aliases:
+      like_book:
+        description: Note a book that the user has read and liked.
+        arguments: {status: read}
+        examples:
+          - {user: "I adored Wolf Hall, 4 stars", arguments: {title: Wolf Hall, rating: 4}}
+          - {user: Circe was a great book, arguments: {title: Circe}}
+          - user: I really liked Kindred by Octavia Butler
+            arguments: {title: Kindred, author: Octavia Butler}
+      currently_reading:
+        description: Note a book that the user is reading now.
+        arguments: {status: reading}
+        examples:
+          - {user: "I'm halfway through Ulysses", arguments: {title: Ulysses}}
+          - {user: Reading Persuasion at the moment, arguments: {title: Persuasion}}
   remove_book:
     say: *as_it_is
     examples:
@@ -209,7 +253,7 @@ tools:
         arguments: {status: to-read}
       - user: Have I got any Tolstoy?
         arguments: {query: Tolstoy}
-      - user: Which books have I finished?
+      - user: Show the ones I have finished
         arguments: {status: read}
   undo_change:
     say: *as_it_is

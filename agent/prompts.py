@@ -97,6 +97,7 @@ class ToolPrompts(Section):
     guidance: str = ""
     note: str = ""
     examples: list[Example] = Field([])  # for the json style
+    name: str = ""  # for small models: what they call it
     after: str = ""  # for small models: how to answer from the result
     say: str = ""  # for small models: the whole answer, as a template of `result`
     aliases: dict[str, Alias] = Field({})

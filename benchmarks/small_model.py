@@ -2,10 +2,12 @@
 
     python -m benchmarks.small_model tools [--part tuning]
     python -m benchmarks.small_model answers qa.json.gz [--part tuning] [--questions N]
+    python -m benchmarks.small_model memory qa.json.gz
 
 DOGEARED_MODEL chooses the model. `tools` runs the requests in small_model_cases/. `answers` asks
 the researcher questions from {"articles": {title: text}, "questions": [{lang, title, question,
 answers}]}; each search finds the right article among three others, served on loopback.
+`memory` asks some of them through the page's server, and adds up all its processes.
 """
 
 import argparse
@@ -16,10 +18,9 @@ import os
 import random
 import re
 import time
+from contextlib import asynccontextmanager
 from pathlib import Path
 from statistics import median
-
-import psutil
 
 from agent import evaluation
 from agent.events import Reply, TextDelta, ToolFinished, only
@@ -27,11 +28,14 @@ from agent.models import Message, Request
 from agent.models.embedded import Embedded
 from agent.settings import Settings
 from agent.visitor import Visitor
+from benchmarks.rig.processes import Dogeared
 from tests.fakes.web import Web
+from tests.served import Client
 
 CASES = Path(__file__).with_name("small_model_cases")
 SEED = 2027
 HELD_OUT = 60
+MODEL_SETTINGS = ("DOGEARED_MODEL", "DOGEARED_CACHE_DIR", "DOGEARED_CONTEXT_TOKENS")
 BARE_EVERY = 4  # a bare call is timed for one question in this many
 
 
@@ -47,17 +51,41 @@ class Sparing(Embedded):
         return await super().ask(request, listen)
 
 
-class Memory:
-    """The most that this process and the model's have held between them, at the ends of turns."""
+@asynccontextmanager
+async def embedded_chat(web):
+    os.environ.update(web.settings)
+    for service in ("DOG_API", "OPEN_LIBRARY", "COVERS"):
+        os.environ[f"DOGEARED_{service}_URL"] = web.url
+    settings = Settings()
+    async with evaluation.scratch_chat(settings, Sparing(settings)) as chat:
+        yield chat
+        print(chat.model.label)
 
-    most = 0
 
-    def note(self):
-        me = psutil.Process()
-        self.most = max(self.most, sum(p.memory_info().rss for p in [me, *me.children()]))
+def serve_articles(web, file):
+    """The English questions, and their articles' addresses by title."""
+    data = json.loads(gzip.decompress(file.read_bytes()))
+    english = [question for question in data["questions"] if question["lang"] == "en"]
+    pages = {
+        title: web.page(f"/wiki/{n}", data["articles"][title], title=title.replace("_", " "))
+        for n, title in enumerate(sorted({question["title"] for question in english}))
+    }
+    return english, pages
 
 
-async def tools(chat, web, options, memory):
+def memory(web, options):
+    english, pages = serve_articles(web, options.file)
+    chosen = {name: os.environ[name] for name in MODEL_SETTINGS if name in os.environ}
+    with Dogeared(None, **web.settings, **chosen) as server:
+        client, most = Client(server.url), 0
+        for question in random.Random(SEED).sample(english, 8):
+            web.default = [pages[question["title"]], *list(pages.values())[:3]]
+            client.ask(question["question"], assistant="researcher")
+            most = max(most, server.megabytes())
+    print(f"Most memory at the end of a turn: {most / 1000:.2f} GB")
+
+
+async def tools(chat, web, options):
     for part in [options.part] if options.part else ["tuning", "held_out"]:
         cases = evaluation.read_cases(CASES / f"{part}.yaml")
         outcomes = []
@@ -65,7 +93,6 @@ async def tools(chat, web, options, memory):
             evaluation.check(chat.runtime, case)
             chat.model.spared = "" if case.says else case.messages[-1]
             outcomes.append(outcome := await evaluation.run(chat, case))
-            memory.note()
             if part == "tuning":  # the held-out failures are not for anyone's eyes
                 print(outcome.faults or "ok", case.title)
         right = sum(not outcome.faults for outcome in outcomes)
@@ -73,17 +100,12 @@ async def tools(chat, web, options, memory):
         print(f"{part}: {right} of {len(cases)} right; median choice {seconds:.1f} s", flush=True)
 
 
-async def answers(chat, web, options, memory):
-    data = json.loads(gzip.decompress(options.file.read_bytes()))
-    english = [question for question in data["questions"] if question["lang"] == "en"]
+async def answers(chat, web, options):
+    english, pages = serve_articles(web, options.file)
     draw = random.Random(SEED)
     draw.shuffle(english)
     tuning = options.part == "tuning"
     questions = (english[HELD_OUT:] if tuning else english[:HELD_OUT])[: options.questions]
-    pages = {
-        title: web.page(f"/wiki/{n}", data["articles"][title], title=title.replace("_", " "))
-        for n, title in enumerate(sorted({question["title"] for question in english}))
-    }
 
     async def ask(text):
         no_page = {"extract_content": "No such page."}  # any address would be a made-up one
@@ -100,7 +122,6 @@ async def answers(chat, web, options, memory):
         others = draw.sample([title for title in pages if title != question["title"]], 3)
         web.default = [pages[title] for title in draw.sample([question["title"], *others], 4)]
         outcome, passages = await ask(question["question"])
-        memory.note()
         right += (good := holds(outcome.done.answer, question["answers"]))
         searched += bool(passages)
         shown += (seen := holds(passages, question["answers"]))
@@ -139,22 +160,23 @@ def holds(text, golds):
 async def main():
     parser = argparse.ArgumentParser(description=__doc__)
     measures = parser.add_subparsers(required=True)
-    for measure in (tools, answers):
+    for measure in (tools, answers, memory):
         command = measures.add_parser(measure.__name__)
         command.set_defaults(measure=measure)
-        command.add_argument("--part", choices=["tuning", "held_out"])
-    command.add_argument("file", type=Path)
-    command.add_argument("--questions", type=int, default=HELD_OUT)
+        if measure is not memory:
+            command.add_argument("--part", choices=["tuning", "held_out"])
+        if measure is not tools:
+            command.add_argument("file", type=Path)
+        if measure is answers:
+            command.add_argument("--questions", type=int, default=HELD_OUT)
     options = parser.parse_args()
 
     with Web() as web:
-        os.environ.update(web.settings)
-        for service in ("DOG_API", "OPEN_LIBRARY", "COVERS"):
-            os.environ[f"DOGEARED_{service}_URL"] = web.url
-        settings, memory = Settings(), Memory()
-        async with evaluation.scratch_chat(settings, Sparing(settings)) as chat:
-            await options.measure(chat, web, options, memory)
-            print(f"{chat.model.label}; most memory {memory.most / 1e9:.2f} GB")
+        if options.measure is memory:
+            memory(web, options)
+        else:
+            async with embedded_chat(web) as chat:
+                await options.measure(chat, web, options)
 
 
 if __name__ == "__main__":

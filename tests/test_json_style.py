@@ -14,6 +14,7 @@ from tests.fakes.model import Say, call
 
 NONE = '[{"reply": {}}]'
 LIMA = '[{"get_current_time_in_timezone": {"timezone": "Lima"}}]'
+SHORT_LIMA = '[{"time_in": {"timezone": "Lima"}}]'  # as a small model knows the tool
 
 
 @pytest.fixture(autouse=True)
@@ -136,7 +137,7 @@ async def test_a_dropped_in_tool_needs_no_examples(dogeared, model, is_small):
 
 
 async def test_a_small_model_answers_without_examples_and_chooses_once(dogeared, model, small):
-    model.will(LIMA, "It is late.")
+    model.will(SHORT_LIMA, "It is late.")
     run = await dogeared.ask("Time there?")
     assert run.done.answer == "It is late." and len(model.bodies) == 2
     assert "Wolf Hall" in model.prompt(0) and "Wolf Hall" not in model.prompt(1)
@@ -147,6 +148,32 @@ async def test_an_alias_becomes_its_tool(dogeared, model, small):
     model.will('[{"dislike_book": {"title": "Emma"}}]')
     run = await dogeared.ask("I hated Emma")
     assert called(run) == [("remove_book", {"title": "Emma", "disliked": True})]
+
+
+async def test_a_short_name_stands_in_the_history_too(dogeared, model, small):
+    model.will(SHORT_LIMA, "Late.", NONE)
+    first = await dogeared.ask("Time in Lima?")
+    await dogeared.ask("Thanks", conversation=first.conversation)
+    assert model.bodies[2]["messages"][-2]["content"] == SHORT_LIMA
+    assert "get_current_time_in_timezone" not in model.prompt(2)
+
+
+async def test_short_names_and_aliases_give_way_to_an_owners_tools(dogeared, model, small):
+    @tool
+    def get_weather(city: str) -> str:
+        """Get the weather."""
+        return "Rain"
+
+    @tool
+    def calculate(sum: str) -> str:
+        """Do a sum."""
+        return "4"
+
+    dogeared.add(get_weather)
+    dogeared.add(calculate)
+    model.will('[{"calculate": {"sum": "2+2"}}]')
+    assert called(await dogeared.ask("2+2?")) == [("calculate", {"sum": "2+2"})]
+    assert '"weather"' not in schema(model, 0) and '"run_python"' in schema(model, 0)
 
 
 async def test_a_call_waits_for_its_tool_within_a_turn(dogeared, model, small):
@@ -173,11 +200,25 @@ async def test_a_call_waits_for_the_next_message_on_the_same_prefix(dogeared, mo
 
 
 async def test_the_last_turns_call_is_not_made_again_beside_a_new_one(dogeared, model, small):
-    model.will(LIMA, "Late.", LIMA[:-1] + ', {"list_books": {}}]', "None.", '[{"list_books": {}}]')
+    model.will(
+        SHORT_LIMA,
+        "Late.",
+        SHORT_LIMA[:-1] + ', {"list_books": {}}]',
+        "None.",
+        '[{"list_books": {}}]',
+    )
     first = await dogeared.ask("Time in Lima?")
     for text in ("And my books?", "Again"):
         run = await dogeared.ask(text, conversation=first.conversation)
         assert called(run) == [("list_books", {})]
+
+
+async def test_an_extra_call_that_nobody_asked_for_is_dropped(dogeared, model, small):
+    model.will(
+        SHORT_LIMA[:-1] + ', {"update_reading_level": {"reading_level": "beginner"}}]', "Late."
+    )
+    run = await dogeared.ask("Time in Lima?")
+    assert called(run) == [("get_current_time_in_timezone", {"timezone": "Lima"})]
 
 
 async def test_a_tool_that_has_just_come_on_offer_gets_its_chance(dogeared, model, small):
@@ -188,7 +229,7 @@ async def test_a_tool_that_has_just_come_on_offer_gets_its_chance(dogeared, mode
 
 
 async def test_a_failed_call_gets_no_set_answer(dogeared, model, small):
-    model.will('[{"run_python": {"code": "6 * 7"}}]', '[{"run_python": {"code": "1 / 0"}}]', "No.")
+    model.will('[{"calculate": {"code": "6 * 7"}}]', '[{"calculate": {"code": "1 / 0"}}]', "No.")
     assert (await dogeared.ask("Six sevens?")).done.answer == "The result is: 42"
     assert (await dogeared.ask("One over nought?")).done.answer == "No."
     assert "ZeroDivisionError" in model.prompt()

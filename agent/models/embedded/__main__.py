@@ -84,10 +84,12 @@ class Launcher:
         params.verbosity = 1
         threads = self._orders.threads or machine.threads()
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
-        with suppress(RuntimeError):  # eight bits halve the prompts' memory, where a model allows
-            params.cache_type_k = params.cache_type_v = xllamacpp.ggml_type.GGML_TYPE_Q8_0
+        # On a CPU, flash attention is slower. Without it, only keys can be kept in eight bits.
+        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        with suppress(RuntimeError):  # not every model allows them
+            params.cache_type_k = xllamacpp.ggml_type.GGML_TYPE_Q8_0
             return xllamacpp.Server(params)
-        params.cache_type_k = params.cache_type_v = xllamacpp.ggml_type.GGML_TYPE_F16
+        params.cache_type_k = xllamacpp.ggml_type.GGML_TYPE_F16
         return xllamacpp.Server(params)
 
 

@@ -10,7 +10,7 @@ from agent.errors import Problem
 
 _LIMITS = Path("/sys/fs/cgroup")
 MOST_THREADS = 8  # beyond this, memory is the bottleneck
-WORKING_BYTES = 1_000_000_000  # the prompt's state, beside a model of a billion weights or more
+WORKING_BYTES = 1_300_000_000  # the prompt's state, beside a model of a billion weights or more
 
 
 def threads() -> int:

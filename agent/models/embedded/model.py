@@ -22,7 +22,7 @@ from agent.settings import Settings, ToolSettings
 if TYPE_CHECKING:
     from agent.models.embedded.prefixes import Prefixes
 
-WINDOW = 4_096  # SmolLM2 takes 0.2 MB of memory for each token more
+WINDOW = 4_096  # SmolLM2 takes 0.3 MB of memory for each token more
 REPLY_TOKENS = 700  # a small model that starts repeating itself never stops
 SILENT_SECONDS = 900  # reading a full window takes minutes, with nothing to show
 POLL_SECONDS = 0.05

@@ -23,9 +23,9 @@ def write(calls: Iterable[Named]) -> str:
     return json.dumps(listed or [{REPLY: {}}], ensure_ascii=False)
 
 
-def rewrite(calls: Iterable[Call]) -> str:
-    """Calls from the history, whose arguments may not be JSON if another style wrote them."""
-    return write((call.name, _parsed(call.arguments) or {}) for call in calls)
+def named(call: Call) -> Named:
+    """A call from the history, whose arguments may not be JSON if another style wrote them."""
+    return call.name, _parsed(call.arguments) or {}
 
 
 def as_call(name: str, arguments: Any) -> Call:

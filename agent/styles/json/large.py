@@ -89,7 +89,7 @@ def _as_plain_talk(turn: Turn, messages: list[Message]) -> list[Message]:
             plain.append(Message("user", text))
             continue
         for message in group:
-            calls = choice.rewrite(message.calls) if message.calls else ""
+            calls = choice.write(map(choice.named, message.calls)) if message.calls else ""
             plain.append(Message(role, f"{message.text}\n{calls}".strip(), message.pictures))
     return plain
 

@@ -4,7 +4,7 @@ The menu stays the same whatever the visitor's state, since a changed one takes 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
@@ -31,13 +31,14 @@ class Menu:
         files = turn.summary or any(q.attachments for log in logs for q in only(Question, log))
         self._addresses = _addresses(turn)
         offered = [t for t in turn.tools.values() if t.for_model and (files or not _needs_file(t))]
+        self._words = {tool.name: set(tool.name.split("_")) for tool in offered}
         # Each name, with its tool and the arguments that the name itself stands for.
         self._meanings: dict[str, tuple[Tool | None, dict[str, Any]]] = {}
         for tool in [None, *sorted(offered, key=_needs_file)]:
             real = tool.name if tool else REPLY
-            aliases = prompts.of(real).aliases
+            aliases = {n: a for n, a in prompts.of(real).aliases.items() if self._is_free(n, real)}
             if prompts.of(real).examples or not aliases:
-                self._meanings[real] = tool, {}
+                self._meanings[self._shown(real)] = tool, {}
             self._meanings |= {name: (tool, alias.arguments) for name, alias in aliases.items()}
         self._specs = [self._spec(name, tool) for name, (tool, _) in self._meanings.items() if tool]
 
@@ -47,13 +48,16 @@ class Menu:
         system = self._prompts.render("json_system", instructions=self._instructions, tools=listed)
         messages = [Message("system", system)]
         for name, example in self._in_turn():
-            written = choice.write(example.calls(name))
+            written = self.write(example.calls(name))
             messages.append(self.question(example.earlier, example.user))
             messages.append(Message("assistant", written, reply=Reply(automatic=True)))
         return messages
 
     def question(self, earlier: str, text: str) -> Message:
         return Message("user", self._prompts.render("small_choose", earlier=earlier, question=text))
+
+    def write(self, calls: Iterable[choice.Named]) -> str:
+        return choice.write((self._shown(name), arguments) for name, arguments in calls)
 
     def schema(self, among: set[str]) -> dict[str, Any] | None:
         """None if there is nothing to choose among these tools."""
@@ -79,11 +83,20 @@ class Menu:
                 calls.append((tool.name, arguments | fixed))
         return calls
 
+    def _shown(self, name: str) -> str:
+        short = self._prompts.of(name).name
+        return short if short and self._is_free(short, name) else name
+
+    def _is_free(self, name: str, tool: str) -> bool:
+        """The alias `weather` must not draw questions away from an owner's `get_weather`."""
+        words = set(name.split("_"))
+        return not any(words <= own for other, own in self._words.items() if other != tool)
+
     def _examples(self, name: str) -> list[Example]:
         tool = self._meanings[name][0]
         given = self._prompts.of(tool.name if tool else REPLY)
         examples = given.aliases[name].examples if name in given.aliases else given.examples
-        return [example for example in examples if set(example.first) <= set(self._meanings)]
+        return [e for e in examples if set(map(self._shown, e.first)) <= set(self._meanings)]
 
     def _in_turn(self) -> Iterator[tuple[str, Example]]:
         """Mixed, since the model favours what it saw last, but with the tools for files last."""

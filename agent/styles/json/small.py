@@ -13,6 +13,7 @@ from agent.context import Context
 from agent.direct import tools_of
 from agent.errors import Problem
 from agent.events import Call, Event, Question, Reply, TextDelta, ToolFinished, ToolStarted, only
+from agent.evidence.words import terms
 from agent.models import Delta, Message, Model, Overflow, Request
 from agent.runtime import Runtime
 from agent.styles import Step
@@ -91,7 +92,8 @@ async def _choose(
     menu = Menu(turn)
     if not (schema := menu.schema(among)):
         return []
-    request = Request(_for_choice(turn, menu), schema=schema, max_tokens=CHOICE_TOKENS)
+    messages = _for_choice(turn, menu)
+    request = Request(messages, schema=schema, max_tokens=CHOICE_TOKENS)
     try:
         written = await turn.ask(request, choice.watcher(listen))
     except Overflow:  # the conversation's part in this prompt is small, and cannot shrink
@@ -102,9 +104,16 @@ async def _choose(
     calls = menu.read(written.text)
     # After "and this one too", it writes the last turn's calls again before the new one.
     before = [(c.name, c.arguments) for log in turn.earlier[-1:] for c in _calls_in(log)]
-    return [
-        call for call in calls if (call[0], choice.as_call(*call).arguments) not in before
-    ] or calls
+    calls = [c for c in calls if (c[0], choice.as_call(*c).arguments) not in before] or calls
+    # Beside the right call it may add one from its examples, such as a level that nobody gave.
+    said = set(terms(" ".join(message.text for message in messages[len(menu.prefix()) :])))
+    return [call for call in calls if _rests_on(said, call)] or calls
+
+
+def _rests_on(said: set[str], call: choice.Named) -> bool:
+    """Whether a call has no text in its arguments, or some of the conversation's words."""
+    own = terms(" ".join(str(value) for value in call[1].values() if isinstance(value, str | list)))
+    return not own or not said.isdisjoint(own)
 
 
 def _for_choice(turn: Turn, menu: Menu) -> list[Message]:
@@ -112,7 +121,7 @@ def _for_choice(turn: Turn, menu: Menu) -> list[Message]:
     for log in turn.earlier[-TURNS_SEEN:]:
         calls = [call for call in _calls_in(log) if len(call.arguments) <= EARLIER_CHARS]
         messages.append(menu.question("", _ends(only(Question, log)[0].text, EARLIER_CHARS)))
-        messages.append(Message("assistant", choice.rewrite(calls)))
+        messages.append(Message("assistant", menu.write(map(choice.named, calls))))
         answered = " ".join(_ends(events.answer(log), EARLIER_CHARS).split())
     messages.append(menu.question(answered, _ends(turn.question.text, QUESTION_CHARS)))
     return messages
