@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from functools import cache
+from itertools import chain
 
 from agent.events import Citation
 from agent.evidence.details import Detail, details
+from agent.evidence.differences import is_difference
 from agent.evidence.figures import figures
 from agent.evidence.links import link_to
 from agent.evidence.markers import Claim, Clause, claims
@@ -41,7 +44,8 @@ def check(
     """
     checker, found = _Checker(sources), claims(answer)
     if any(clause.markers for claim in found for clause in claim.clauses):
-        return [citation for claim in found for citation in checker.cited(claim)]
+        each = (checker.closing(c) if c.above else checker.cited(c) for c in found)
+        return sorted(chain.from_iterable(each), key=lambda citation: citation.start)
     # Headings, questions, lead-ins and the assistant's remarks about itself claim nothing.
     stated = [
         c for c in found if answer[c.start] != "#" and not re.search(r"^I\b|[?？:：]$", c.text)
@@ -84,6 +88,25 @@ class _Checker:
                     else:
                         yield citation.model_copy(update={"reason": f"there is no source {n}"})
 
+    def closing(self, line: Claim) -> Iterator[Citation]:
+        """Each sentence falls to the source that suits it best. A source takes its worst label."""
+        markers, tail = line.clauses[0].markers, Clause("", [])
+        texts = [text for text in line.above if terms(text)] or line.above
+        rows = [
+            list(self.cited(replace(line, text=text, clauses=[Clause(text, markers), tail])))
+            for text in texts
+        ]
+        best = [max(map(self._fit, row)) for row in rows]
+        for column in zip(*rows, strict=True):
+            own = [c for c, fit in zip(column, best, strict=True) if self._fit(c) == fit]
+            yield min(own, key=_rank) if own else max(column, key=self._fit)
+
+    def _fit(self, citation: Citation) -> tuple[bool, float]:
+        """A source that has the sentence, or else the one that comes closest to it."""
+        n = citation.n
+        closeness = self.match(n, citation.claim).closeness if self.readable(n) else -1
+        return bool(citation.found), closeness
+
     def related(self, claim: Claim, numbers: Collection[int]) -> Iterator[Citation]:
         matches = {n: self.match(n, claim.text) for n in numbers if self.readable(n)}
         if matches:
@@ -100,13 +123,13 @@ class _Checker:
             own = self._own_details(lead.n, topic, [(item, group)])
             citation = lead.model_copy(update={"claim": topic})
             judged.append(_fill(citation, self.match(lead.n, item), own, len(group) > 1))
-        if lead.reason != NOTHING_CLOSE:
+        if lead.reason != NOTHING_CLOSE and terms(claim.text):
             judged.append(lead)
         elif len(terms(claim.text)) > 2:  # more than a label such as "Key facts"
             judged.append(
                 lead.model_copy(update={"found": None, "reason": "the lead-in was not found"})
             )
-        return min(judged, key=lambda citation: (False, None, True).index(citation.found))
+        return min(judged, key=_rank)
 
     def _numbers(self, clauses: list[Clause]) -> set[int]:
         cited = {n for clause in clauses for marker in clause.markers for n in marker.numbers}
@@ -126,10 +149,14 @@ class _Checker:
         def worked_out(detail: Detail, text: str, group: set[int]) -> Detail:
             given = (figure for m in group for figure in self.match(m, topic).figures())
             lacking = [] if detail.found else [f for f in figures(text) if f.label == detail.text]
-            is_gap = any(figure.is_difference(text, given) for figure in lacking)
+            is_gap = any(is_difference(figure, text, given) for figure in lacking)
             return Detail(detail.text, None, WORKED_OUT) if is_gap else detail
 
         return [worked_out(*each) for each in own if each[0].found or not excused(*each)]
+
+
+def _rank(citation: Citation) -> int:
+    return (False, None, True).index(citation.found)
 
 
 def _blank(n: int, claim: Claim, start: int, end: int, related: bool = False) -> Citation:

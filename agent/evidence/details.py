@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
-from agent.evidence import names
+from agent.evidence import names, weekdays
 from agent.evidence.figures import Figure, figures
 from agent.evidence.index import best_first
 from agent.evidence.match import Match
@@ -22,9 +22,15 @@ MOST_OCCURRENCES = 200  # of one figure's digits, looked at in one source
 
 ELSEWHERE = "the source has {}, but perhaps about something else"
 WITHIN = "the source does not give {} itself, but has a figure within that limit"
+STRUCK = "the source has struck out {}"
 OPPOSITE = "the passage may say the opposite of {}"
 
 _CARRIES_ON = re.compile(r"(?:it|its|this|that|they|their|these|he|his|she|her)\b")
+_STRUCK = re.compile(r"~~.+?~~")
+_FORMER = re.compile(
+    r"\b(?:was|were|from|instead of|(?:origin|norm|usu)al\w*|regular\w*|previous\w*|list|old)\b",
+    re.IGNORECASE,
+)
 
 
 class Detail(NamedTuple):
@@ -46,22 +52,40 @@ def details(match: Match, text: str) -> list[Detail]:
     """Every detail in some words of a claim."""
     claimed = figures(text)
     return [
-        *(_Search(match, f, slot(text, f.text), claimed).result() for f in claimed if not f.minor),
+        *(_figure(match, text, figure, claimed) for figure in claimed if not figure.minor),
         *_names(match, text),
         *(Detail(f"“{word}”", found, OPPOSITE, at) for word, found, at in opposites(match, text)),
         *(Detail(f"“{q}”", names.has_quotation(match.index, q)) for q in names.quotations(text)),
     ]
 
 
+def _figure(match: Match, text: str, figure: Figure, claimed: list[Figure]) -> Detail:
+    detail = _Search(match, figure, slot(text, figure.text), claimed).result()
+    having = [match.index.sentences[i] for i in detail.sentences]
+    if detail.found and having and all("~~" in s for s in having) and not _FORMER.search(text):
+        standing = (other for s in having for other in figures(plain(_STRUCK.sub("", s))))
+        if not any(other.states(figure) for other in standing):
+            return detail._replace(found=None, doubt=STRUCK)
+    return detail
+
+
 def _names(match: Match, text: str) -> Iterator[Detail]:
     certain = names.names(text)
     for name in names.names(text, openers=True):
         is_name = name in certain or names.is_proper(match.index, name)
-        if is_name and (replaced := _replaced(match, text, name)):
+        if _is_implied_day(match, name):
+            yield Detail(name, None)
+        elif is_name and (replaced := _replaced(match, text, name)):
             yield replaced
         elif name in certain:
             found = names.has_name(match.index, name) or (None if match.is_retelling else False)
             yield Detail(name, found, "the source does not name {}")
+
+
+def _is_implied_day(match: Match, name: str) -> bool:
+    near = (match.index.sentences[i] for i in match.nearest[:3])
+    is_covered = any(weekdays.is_covered(name, sentence) for sentence in near)
+    return is_covered and not names.has_name(match.index, name)
 
 
 def _replaced(match: Match, text: str, name: str) -> Detail | None:
@@ -179,6 +203,8 @@ class _Search:
 
     def _loses_within(self, i: int) -> bool:
         """As "lasts 2 hours" does in "The battery lasts 10 hours and charges in 2 hours"."""
+        if "~~" in self.match.index.sentences[i]:  # the old figure has kept the new one's place
+            return False
         return not self._fit(i, self._is_own) and self._fit(i, self._is_rival) > 0
 
     def _replaced(self, stating: tuple[int, ...]) -> list[int]:

@@ -2,30 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import permutations
 
-from agent.evidence.units import CURRENCY, Unit, convert, unit_at
+from agent.evidence import numerals
+from agent.evidence.numerals import FRACTION, SCALE, SCALES, SPELLED
+from agent.evidence.units import CURRENCY, Unit, convert, divisor_at, symbol_at, unit_at
 from agent.evidence.words import fold, terms
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen"
-)
-_ORDINALS = (
-    "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
-    "thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMERALS = {
-    **{word: n for n, word in enumerate(_SMALL.split())},
-    **{word: n for n, word in enumerate(_ORDINALS.split())},
-    **{word: 20 + 10 * n for n, word in enumerate(_TENS.split())},
-}
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "lakh": 1e5, "crore": 1e7}
-_SCALES |= {"million": 1e6, "billion": 1e9, "trillion": 1e12, "mn": 1e6, "bn": 1e9, "tn": 1e12}
-_SCALES |= {"millionen": 1e6, "milliarden": 1e9, "万": 1e4, "亿": 1e8, "億": 1e8}
 # "5m" may be five metres or five million, so these give a second reading.
 _LETTER_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9, "t": 1e12}
 _MONTHS = "january february march april may june july august september october november december"
@@ -34,9 +17,6 @@ _MONTH_NAMES = _MONTHS.split()
 _MONTH = "|".join(f"{name}|{name[:3]}" for name in _MONTH_NAMES if name != "may")
 _MONTH += "|sept|(?-i:M)ay"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?!\d|[.,:]\d\d?\b)"
-_ONES = "|".join(word for word, n in _NUMERALS.items() if 0 < n < 10 and word != "second")
-_SPELLED = rf"(?:{_TENS.replace(' ', '|')})[\s-](?:{_ONES})\b|(?:{'|'.join(_NUMERALS)})\b"
-_SCALE = "|".join(sorted(_SCALES, key=len, reverse=True))
 _FIGURE = re.compile(
     rf"""(?<![a-z\d])(?:
         (?P<y>\d{{4}})[-/.年](?P<ym>[01]?\d)[-/.月](?P<yd>[0-3]?\d)(?!\d)
@@ -48,12 +28,13 @@ _FIGURE = re.compile(
       | (?-i:(?=[A-Z]))(?P<month3>{_MONTH})\b
       | (?P<hour>[012]?\d)(?:[:.](?P<minute>[0-5]\d))?\s?(?P<half>[ap])\.?m\b
       | (?P<hour2>[012]?\d):(?P<minute2>[0-5]\d)(?!\d)
-      | (?P<spelled>(?:{_SPELLED}|a(?=\s(?:{_SCALE})\b))
-          (?:[\s-](?:{_SCALE})\b(?:\s(?:and\s)?(?:{_SPELLED}))?){{0,4}})
+      | (?P<fraction>{FRACTION})(?:(?:\sof)?(?:\sa)?[\s-](?P<times>{SCALE})\b)?
+      | (?P<spelled>(?:{SPELLED}|a(?=\s(?:{SCALE})\b))
+          (?:[\s-](?:{SCALE})\b(?:\s(?:and\s)?(?:{SPELLED}))?){{0,4}})
     )
     | (?P<digits>\d{{1,3}}(?:[\ \u00a0\u202f'’]\d{{3}}){{1,5}}(?!\d)(?:[.,]\d{{1,9}})?
                 | \d{{1,18}}(?:[.,]\d{{1,18}}){{0,6}}|(?<![\w.])\.\d{{1,9}})
-      (?:st\b|nd\b|rd\b|th\b|[\s-]?(?P<scale>{_SCALE})s?(?![a-z]))?
+      (?:st\b|nd\b|rd\b|th\b|[\s-]?(?P<scale>{SCALE})s?(?![a-z]))?
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -70,14 +51,14 @@ _LIMIT = re.compile(
 )
 _BEFORE_MONTH = re.compile(r"\b(?:in|since|until|during|early|late|mid)[ -]\Z", re.IGNORECASE)
 _POINTER = re.compile(r"\b(?:source|passage|document|result|pages?|pp?\.|id) #?\Z", re.IGNORECASE)
-_BUDGET = re.compile(r"\byour (?:budget of \W?\0|\W?\0 budget)", re.IGNORECASE)  # the reader's own
+BUDGET = r"(?:budget|limit|target|goal|cap)"
+_READERS_OWN = re.compile(rf"\byour (?:{BUDGET} of \W?\0|\W?\0 {BUDGET})", re.IGNORECASE)
+_OF_A = re.compile(r"(?: of)?(?: an?\b)?")  # half a cup
+_WORDLIKE = re.compile(r"one|first|second|third|half|(?:a|one)[\s-][a-z]+(?:lf|rd|er|th)")
 _MODEL = re.compile(r"[A-Za-z]+(?<![\d ]x)\Z")  # M3 or H100, but not 1920x1080
 _NOUN = re.compile(r"\+?(?:[ -](?![A-Z])([^\W\d_\u0e00-\u9fff]{3,})| ?([\u4e00-\u9fff]))")
-_BEFORE_GAP = re.compile(r"\b(?:by|sav\w+|difference|discount)(?: you| of| is| about)* \Z", re.I)
-_AFTER_GAP = re.compile(
-    r" (?:\w+s )?(?:more|less|off|extra|apart|discount|saving|difference|\w{3,}er)\b"
-)
 _RANGE = re.compile(r"\s?(?:[-–—x×]|to|and|or)\s?")
+_WHOLE = Unit("share", 100)  # of which a fraction is a part
 
 
 @dataclass(frozen=True)
@@ -92,12 +73,16 @@ class Figure:
     minor: bool = False  # "one of the", "a second time": as much a word as a number
     noun: str = ""  # the end of `text`, taken for the thing counted, though it may be a verb
     side: int = 0  # for a limit, where the real value lies: -1 in "under $900", 1 in "over 10 kg"
+    symbol: str = ""  # what looks like a unit but is not a known one: "IU", "dB"
+    per: Unit | None = None  # the kilogram of "5 mg/kg"
 
     def states(self, claimed: "Figure") -> bool:
         """Whether this figure in a source bears out one in a claim."""
         if ({self.kind, claimed.kind} & {"date", "time"}) and self.kind != claimed.kind:
             return False
-        if claimed.unit and self.unit and claimed.unit != self.unit:
+        if _differ(self.unit or self.symbol, claimed.unit or claimed.symbol):
+            return False
+        if _differ(self.per, claimed.per):
             return False
         if bool(claimed.unit) != bool(self.unit) and (self.counts or claimed.counts):
             return False
@@ -110,33 +95,19 @@ class Figure:
 
     def converts_to(self, claimed: "Figure") -> bool:
         """Whether the claimed figure could be this one in another unit."""
-        if not (self.unit and claimed.unit) or self.unit == claimed.unit:
+        ours, theirs = self.unit, claimed.unit
+        if {self.kind, claimed.kind} == {"share", "fraction"}:
+            ours, theirs = ours or _WHOLE, theirs or _WHOLE
+        if not (ours and theirs) or ours.dimension != theirs.dimension:
             return False
-        if self.kind == claimed.kind == "money":  # at a rate that is not known here
+        if ours != theirs and self.kind == "money":  # at a rate that is not known here
             return self.values != claimed.values
-        return self.kind == claimed.kind and any(
-            math.isclose(convert(value, self.unit, claimed.unit), wanted, rel_tol=0.1)
+        rate = claimed.per.size / self.per.size if self.per and claimed.per else 1
+        return (ours != theirs or rate != 1) and any(
+            math.isclose(convert(value, ours, theirs) * rate, wanted, rel_tol=0.1)
             for value in self.values
             for wanted in claimed.values
         )
-
-    def is_difference(self, claim: str, given: Iterable["Figure"]) -> bool:
-        """Whether a claim offers it as a difference, "300 g lighter", that two figures make."""
-        before, _, after = claim.partition(self.label)
-        if not (_BEFORE_GAP.search(before) or _AFTER_GAP.match(after)):
-            return False
-        gaps = []
-        for one, other in permutations(given, 2):
-            if one.kind == other.kind == self.kind:
-                gaps.append(one._in(self.unit) - other._in(self.unit))
-            elif one.kind == other.kind and self.kind == "share" and min(one.values):
-                gaps.append(round(abs(other._in(one.unit) / one._in(None) - 1) * 100))
-        slack = 0.06 if any(self.leeway) else 0.01
-        return any(math.isclose(gap, self._in(None), rel_tol=slack) for gap in gaps)
-
-    def _in(self, unit: Unit | None) -> float:
-        value = min(self.values)
-        return convert(value, self.unit, unit) if self.unit and unit else value
 
     @property
     def label(self) -> str:
@@ -145,7 +116,12 @@ class Figure:
     @property
     def counts(self) -> bool:
         """Whether it counts things, as in "20 colours"."""
-        return not self.unit and bool(self.kind) and self.text.endswith("s")
+        is_plural = self.text.endswith("s") and not self.text.endswith("degrees")
+        return is_plural and not self.unit and self.kind not in ("", "fraction")
+
+
+def _differ(one: object, other: object) -> bool:
+    return bool(one and other) and one != other
 
 
 def figures(text: str) -> list[Figure]:
@@ -153,13 +129,18 @@ def figures(text: str) -> list[Figure]:
     found: list[Figure] = []
     previous_end = 0
     for match in _FIGURE.finditer(text):
-        if match["digits"] or match["spelled"]:
+        if match["digits"] or match["spelled"] or match["fraction"]:
             figure = _number(match)
             if found and _RANGE.fullmatch(text, previous_end, match.start()):
                 found[-1], figure = _range(found[-1], figure, match)
             found.append(figure)
         else:
-            found += _moments(match)
+            moments = _moments(match)
+            is_range = found and _RANGE.fullmatch(text, previous_end, match.start())
+            if is_range and moments[0].kind == "time" and re.fullmatch(r"1?\d", found[-1].text):
+                hour = int(found[-1].text) % 12 * 100  # the 9 of "9-5 pm"
+                found[-1] = Figure(found[-1].text, "time", frozenset({hour, hour + 1200}))
+            found += moments
         previous_end = match.end()
     return found
 
@@ -197,17 +178,19 @@ def _moments(match: re.Match[str]) -> list[Figure]:
 def _number(match: re.Match[str]) -> Figure:
     text, (start, end) = match.string, match.span()
     before = text[max(0, start - 20) : start]
-    digits, scale = match["digits"] or "", _SCALES.get(fold(match["scale"] or ""), 1)
-    values = {v * scale for v in _readings(digits)} if digits else {_spelled(match["spelled"])}
+    digits, scale = match["digits"] or "", SCALES.get(fold(match["scale"] or ""), 1)
+    values = _values(match, scale)
+    if match["fraction"] and (link := _OF_A.match(text, end)) and unit_at(text, link.end())[0]:
+        end = link.end()
     if digits and (model := _MODEL.search(before)) and not CURRENCY.search(before):
         return Figure(model[0] + digits, model[0].lower(), frozenset(values))
 
     if letter := re.match(r"[kKmMbBtT]\b", text[end : end + 2]):
         scale = _LETTER_SCALES[letter[0].lower()]
         values |= {value * scale for value in values}
-    unit, kind, counted = None, "", ""
-    if symbol := CURRENCY.search(before):
-        unit, start, end = unit_at(symbol[0], 0)[0], start - len(symbol[0]), end + bool(letter)
+    unit, kind, counted, symbol = None, "", "", ""
+    if sign := CURRENCY.search(before):
+        unit, start, end = unit_at(sign[0], 0)[0], start - len(sign[0]), end + bool(letter)
     elif not (letter and letter[0].isupper()):
         unit, end = unit_at(text, end)
 
@@ -219,19 +202,34 @@ def _number(match: re.Match[str]) -> Figure:
         decade = re.match(r"['’]?s\b", text[end : end + 3])
         span = 99 if re.fullmatch(r"1\d00", digits) else 9  # the 1600s, the 1990s
         return Figure(digits, "year", frozenset(values), leeway=(0, span if decade else 0))
+    elif digits and (unknown := symbol_at(text, end)):
+        symbol, end = fold(unknown[1]), unknown.end()
+        kind = terms(symbol)[0] if terms(symbol) else ""
     elif (noun := _NOUN.match(text, end)) and (named := terms(noun[0])):
         kind, end, counted = named[0], noun.end(), noun[0]
+    elif match["fraction"] and max(values) < 1:
+        kind = "fraction"
 
     # 1.2 million and 1.2 kg are rounded by their form; 1,200 only when a word says so.
     decimals = len(digits.partition(".")[2])
     is_rounded = scale > 100 or (decimals and unit)
-    leeway = _leeway(before, abs(max(values)), scale / 10**decimals / 2 if is_rounded else 0)
-    is_word = not unit and fold(match[0]) in ("one", "first", "second", "third")
+    rounding = scale / 10**decimals / 2 if is_rounded else 0.005 if match["fraction"] else 0
+    leeway = _leeway(before, abs(max(values)), rounding)
+    is_word = not unit and bool(_WORDLIKE.fullmatch(fold(match[0])))
     minor = is_word or bool(
-        _POINTER.search(before) or _BUDGET.search(f"{before}\0{text[end : end + 7]}")
+        _POINTER.search(before) or _READERS_OWN.search(f"{before}\0{text[end : end + 7]}")
     )
     side = (1 if limit["least"] else -1) if (limit := _LIMIT.search(before)) else 0
-    return Figure(text[start:end], kind, frozenset(values), unit, leeway, minor, counted, side)
+    figure = Figure(text[start:end], kind, frozenset(values), unit, leeway, minor, counted, side)
+    return replace(figure, symbol=symbol, per=divisor_at(text, end) if unit or symbol else None)
+
+
+def _values(match: re.Match[str], scale: float) -> set[float]:
+    if match["fraction"]:
+        return {numerals.fraction_value(match) * SCALES.get(fold(match["times"] or ""), 1)}
+    if match["spelled"]:
+        return {numerals.spelled_value(match["spelled"])}
+    return {value * scale for value in numerals.readings(match["digits"])}
 
 
 def _leeway(before: str, size: float, rounding: float) -> tuple[float, float]:
@@ -256,39 +254,8 @@ def _range(first: Figure, second: Figure, match: re.Match[str]) -> tuple[Figure,
         century = max(first.values) // 100 * 100
         years = second.values | {century + int(match["digits"])}
         return first, Figure(match["digits"], "year", years)
-    scale = _SCALES.get(fold(match["scale"] or ""), 1)
+    scale = SCALES.get(fold(match["scale"] or ""), 1)
     first = replace(first, values=first.values | {value * scale for value in first.values})
-    if not first.kind and second.kind != "year":
-        first = replace(first, kind=second.kind, unit=second.unit)
+    if first.kind in ("", "fraction") and second.kind != "year":
+        first = replace(first, kind=second.kind, unit=second.unit, symbol=second.symbol)
     return first, second
-
-
-def _readings(digits: str) -> set[float]:
-    """What digits may mean, where either mark may be the decimal one."""
-    values = set()
-    for point, comma in (".,", ",."):
-        whole, _, fraction = digits.partition(point)
-        groups = re.split(rf"[{comma}\s'’]", whole)
-        grouped = len(groups) == 1 or (
-            len(groups[-1]) == 3
-            and int(groups[0] or 0)
-            and all(len(g) in (2, 3) for g in groups[1:])
-        )
-        if grouped and (not fraction or fraction.isdecimal()):
-            values.add(float(f"{''.join(groups)}.{fraction or 0}"))
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits):
-        return {max(values)}  # 1,200 is hardly ever 1.2
-    # What is left is a version such as 3.11.7, which only has to equal itself.
-    return values or {float(re.sub(r"\D", "00", digits)[:15])}
-
-
-def _spelled(spelled: str) -> float:
-    total = group = 0.0
-    for word in re.split(r"[\s-]", fold(spelled)):
-        if word in _NUMERALS:
-            group += _NUMERALS[word]
-        elif word in _SCALES:
-            group = (group or 1) * _SCALES[word]
-            if _SCALES[word] > 100:
-                total, group = total + group, 0
-    return total + group

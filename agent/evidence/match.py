@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from agent.evidence.figures import Figure, figures
-from agent.evidence.index import Index, Passage, best_first
+from agent.evidence.index import Passage, best_first
 from agent.evidence.sentences import plain
 from agent.evidence.sources import Source
+from agent.evidence.weekdays import WeekdayIndex
 from agent.evidence.words import language, terms
 
 NEAREST = 40  # sentences
@@ -38,7 +39,8 @@ class Reading:
     def __init__(self, source: Source) -> None:
         self.source = source
         # The title, date and address say things too, but are never shown as the passage.
-        self.index = Index([source.text, f"{source.title}\n|{source.date or ''}\n|{source.url}"])
+        about = f"{source.title}\n|{source.date or ''}\n|{source.url}"
+        self.index = WeekdayIndex([source.text, about])
         self.has_text = len(self.index) > 0 and self.in_text(0)
         self._figures: dict[int, list[Figure]] = {}
 

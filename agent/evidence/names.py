@@ -2,6 +2,7 @@
 
 import re
 
+from agent.evidence import weekdays
 from agent.evidence.index import Index
 from agent.evidence.words import COMMON_WORDS, fold, language, stem, words
 
@@ -10,12 +11,12 @@ _QUOTATION = re.compile(r'(?<!\w)"([^\s"][^"]*)"|“([^”]+)”|„([^“]+)“
 _PEOPLE = re.compile(r"(?<=\w{4})(?:ian|ean|an|ese|ish)s?$")  # Italian, of Italy
 _OMISSION = re.compile(r"\.\.\.|…|\[[^\]]*\]")
 # Capitalised without naming anything that a source has to name too.
-_TITLES_AND_MONTHS = (
+_TITLES_MONTHS_AND_UNITS = (
     "mr mrs ms dr prof sir st inc ltd co corp jr sr source page am pm usd eur gbp january february "
     "march april may june july august september october november december jan feb mar apr jun jul "
-    "aug sep sept oct nov dec"
+    "aug sep sept oct nov dec celsius centigrade fahrenheit"
 )
-_NOT_NAMES = COMMON_WORDS["en"].union(_TITLES_AND_MONTHS.split())
+_NOT_NAMES = COMMON_WORDS["en"].union(_TITLES_MONTHS_AND_UNITS.split())
 
 
 def names(claim: str, *, openers: bool = False) -> list[str]:
@@ -32,7 +33,8 @@ def names(claim: str, *, openers: bool = False) -> list[str]:
             continue  # a unit: 16 GB
         if fold(token[0]) in _NOT_NAMES or len(token[0]) == 1:
             continue
-        if runs and text[runs[-1][1] : token.start()] in (" ", "-", " of "):
+        gap = text[runs[-1][1] : token.start()] if runs else ""
+        if gap in (" ", " of ") or (gap == "-" and weekdays.number(token[0]) is None):
             runs[-1][1] = token.end()
         else:
             runs.append(list(token.span()))
@@ -44,6 +46,8 @@ def names(claim: str, *, openers: bool = False) -> list[str]:
 
 
 def _opens(text: str, at: int) -> bool:
+    if weekdays.ends_range(text, at):
+        return False
     return text[:at].rstrip(" (")[-1:] in ("", '"', "“", "|", ":", "–", "—", "-", ".", "!", "?")
 
 
@@ -79,6 +83,8 @@ def _is_namesake(index: Index, name: str, present: list[str]) -> bool:
 
 def are_variants(one: str, other: str) -> bool:
     """Whether one is the other's initials or another spelling, as against its namesake."""
+    if weekdays.number(one) is not None:
+        return weekdays.number(one) == weekdays.number(other)
     is_apart = set(parts(one)).isdisjoint(parts(other))
     return is_apart and (has_name(Index([one]), other) or has_name(Index([other]), one))
 

@@ -126,7 +126,10 @@ def test_a_limit_is_marked_only_when_the_source_breaks_it(claim, found):
 
 def test_a_paraphrase_that_keeps_the_names_is_neither_found_nor_marked():
     page = REVIEW + f"{BREAD}\n" * 20
-    reworded = "Okafor, working from Lisbon, conceived, sketched and styled this featherweight Acme laptop."
+    reworded = (
+        "Okafor, working from Lisbon, conceived, sketched and styled this featherweight Acme "
+        "laptop."
+    )
     nameless = "She, working from home, conceived, sketched and styled this featherweight laptop."
     assert only(reworded, page).found is None
     assert only(nameless, page).found is False
