@@ -5,7 +5,8 @@ import zipfile
 
 import docx
 import pytest
-from docx.oxml import OxmlElement
+from docx.oxml import OxmlElement, parse_xml
+from docx.oxml.ns import nsmap
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -178,3 +179,17 @@ def test_any_bytes_give_text_or_a_reason(start, rest):
     else:
         assert document.text.strip()
         assert "\f" not in document.text
+
+
+def test_docx_formatting_that_changes_a_figure_is_kept():
+    file = docx.Document()
+    paragraph = file.add_paragraph("Pay ")
+    paragraph.add_run("$1").font.strike = True
+    paragraph.add_run("20").font.strike = True
+    paragraph.add_run(" $80 for 10").font.strike = False
+    paragraph.add_run("3").font.superscript = True
+    paragraph.add_run(" unseen").font.hidden = True
+    paragraph.add_run(" at ")
+    half = "<f><fPr/><num><r><t>1</t></r></num><den><r><t>2</t></r></den></f>"
+    paragraph._p.append(parse_xml(f"<oMath xmlns='{nsmap['m']}'>{half}</oMath>"))
+    assert parse(saved(file)).text == "Pay ~~$120~~ $80 for 10^3 at 1/2"

@@ -50,8 +50,8 @@ def test_structure_becomes_light_markdown(html, markdown):
     ("html", "text"),
     [
         ("<span>$116.97</span><span>$145</span><span>19% off</span>", "$116.97 $145 19% off"),
-        ("<del>15,99 €</del><b>12,99 €</b><i>-19%</i>", "15,99 € 12,99 € -19%"),
-        ("Now<b><i>£</i>8</b><s><i>£</i>10</s>", "Now £8 £10"),
+        ("<del>15,99 €</del><b>12,99 €</b><i>-19%</i>", "~~15,99 €~~ 12,99 € -19%"),
+        ("Now<b><i>£</i>8</b><s><i>£</i>10</s>", "Now £8 ~~£10~~"),
         ("<a href=a>2023</a><a href=b>2024</a>", "2023 2024"),
         ("<span>$</span>1<span>,299</span><span>.50</span>", "$1,299.50"),
         ("12<sup>99</sup>", "12^99"),
@@ -243,3 +243,89 @@ def test_any_markup_gives_text_or_a_reason(pieces):
     else:
         assert document.text.strip()
         assert not {"\f", "\0", "\r"} & set(document.text + document.title)
+
+
+def after_the_story(html):
+    return read(f"<main>{STORY}{html}</main>").text.rpartition("night.")[2].strip()
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<h3><button aria-expanded=false aria-controls=a>{}</button></h3>"
+        "<div id=a role=region hidden><p>{}</p></div>",
+        "<button aria-controls=a>{}</button><div id=a role=region style='display:none'>{}</div>",
+        "<button data-bs-target=#a><h3>{}</h3></button><div id=a class=hidden>{}</div>",
+        "<dl><dt><button aria-expanded=false>{}</button></dt><dd hidden>{}</dd></dl>",
+        "<div role=tab aria-controls=a>{}</div><div id=a role=tabpanel hidden>{}</div>",
+        "<h3>{}</h3><div hidden=until-found>{}</div>",
+    ],
+)
+def test_text_that_a_reader_can_unfold_is_kept(html):
+    text = after_the_story(html.format("Shipping", "It is free over $50."))
+    assert text.lstrip("# ") == "Shipping\n\nIt is free over $50."
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<div id=a role=region hidden><p>Unseen.</p></div>",
+        "<h3>Why?</h3><p hidden>Unseen.</p>",
+        "<button aria-expanded=false aria-controls=a>More</button><div id=a hidden>Unseen.</div>",
+        "<button aria-controls=a>Need help?</button><div id=a role=dialog hidden>Unseen.</div>",
+        "<h3><button aria-controls=a>Why?</button></h3><div id=a hidden>So.<p hidden>Unseen.</div>",
+        "<aside><p>Unseen.</p></aside>",
+        "<aside class='newsletter callout'><p>Unseen.</p></aside>",
+        "<table><tr><td>A<td>B<td><span hidden><img alt=Unseen></span></table>",
+    ],
+)
+def test_other_hidden_text_and_asides_stay_out(html):
+    assert "Unseen" not in after_the_story(html)
+
+
+@pytest.mark.parametrize(
+    "opening", ["<aside class=warning><p>", "<aside role=note><p>", "<aside><p><b>Caution:</b> "]
+)
+def test_a_callout_is_part_of_the_text(opening):
+    assert "Never give honey" in after_the_story(f"{opening}Never give honey to infants.</aside>")
+
+
+@pytest.mark.parametrize(
+    "icon",
+    [
+        "<img alt=Yes>",
+        "<svg aria-label=Yes></svg>",
+        "<div><svg><title>Yes</title></svg></div>",
+        "<i class=tick title=Yes></i>",
+        "<svg></svg> <span class=sr-only>Yes</span>",
+        "<input type=checkbox checked disabled>",
+        "<img alt=Tick> Yes",
+    ],
+)
+def test_an_icon_in_a_cell_gives_its_label(icon):
+    text = after_the_story(f"<table><tr><th>Feature<th>Pro<tr><td>Backups<td>{icon}</table>")
+    assert text.endswith("| Backups | Yes |")
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("Price: <del>$120</del> <ins>$80</ins>", "Price: ~~$120~~ $80"),
+        ("Price: <s><del>$120 </del></s>$80", "Price: ~~$120~~ $80"),
+        ("<span style='text-decoration:line-through'>$120</span>$80", "~~$120~~ $80"),
+        ("<div class=line-through>$120</div>$80", "~~$120~~\n\n$80"),
+        ("<span class=hover:line-through>$80</span><s></s>", "$80"),
+        ("<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "1/2"),
+        ("1<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "1 1/2"),
+        ("<math><mn>1</mn> <mfrac><mn>1</mn> <mn>2</mn></mfrac></math>", "1 1/2"),
+        ("1<sup>1</sup>/<sub>2</sub> cups", "1 1/2 cups"),
+        ("<math><msup><mn>10</mn><mn>3</mn></msup><mi>x</mi></math>", "10^3 x"),
+        (
+            "<math><mfrac><mrow><mi>a</mi><mo>+</mo><mn>1</mn></mrow><msqrt><mn>2</mn></msqrt>"
+            "</mfrac><annotation>tex</annotation></math><span class=katex-html>2a+1</span>",
+            "(a+1)/(√2)",
+        ),
+    ],
+)
+def test_formatting_that_changes_a_figure_is_kept(html, text):
+    assert after_the_story(f"<div>{html}</div>") == text

@@ -10,7 +10,8 @@ from contextlib import suppress
 from urllib.parse import urldefrag, urljoin
 
 from .document import Redirect, Unreadable
-from .layout import Block, Box, Layout, is_hidden
+from .layout import Block, Box, Layout
+from .looks import is_hidden
 from .metadata import Metadata
 
 _BOT_CHECK = re.compile(

@@ -12,9 +12,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import accumulate
 
-from .layout import Block, Box, Element, Layout, is_hidden, text_of
+from .folds import is_title, unfolds
+from .layout import Block, Box, Element, Layout
+from .looks import is_hidden, text_of
 
 # Words in a class, id or role. "<" marks a tag. Sites misuse all of these, so each group has a
 # limit: a word that would remove more than that share of the page describes its content.
@@ -30,6 +33,11 @@ _LIKELY = frozenset(
 )
 _MAYBE = frozenset("meta author btn button buttons cta hidden banner widget".split())
 _COMMENTS = frozenset({"comment", "comments"})
+_CALLOUTS = frozenset(
+    """warning caution danger important attention alert notice note tip hint info callout
+    admonition footnote footnotes""".split()
+)
+_CALLOUT_OPENING = re.compile(r"\W*(?:warning|caution|danger|important|note|tip)\b", re.I)
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 # Such classes ("has-sidebar", "tag-social", "md:hidden") do not say what the element is.
@@ -108,7 +116,22 @@ class _Page:
             boxes = list(_outermost(self._named[name], bulk, most))
             if sum(map(bulk, boxes)) <= most:
                 for box in boxes:
-                    self._remove(box)
+                    self._remove_named(box, name)
+
+    def _remove_named(self, box: Box, name: str) -> None:
+        """Spare what is only folded away, but not what is hidden within it."""
+        if name not in ("<hidden", "hidden") or not unfolds(box.element):
+            self._remove(box)
+            return
+        # It weighs nothing, or a popup's tabs could make the real content look like furniture.
+        self._bulk[box.start : box.end] = [0] * (box.end - box.start)
+        inner = box.children.copy()
+        while inner:
+            child = inner.pop()
+            if name in _names(child.element):
+                self._remove_named(child, name)
+            else:
+                inner += child.children
 
     def drop_comments(self) -> None:
         before = self._keep.copy()
@@ -177,18 +200,32 @@ def _prose(block: Block) -> float:
 
 
 def _names(element: Element) -> set[str]:
-    if element.tag == "button" and (
-        element.getparent().tag in _HEADINGS or text_of(element).rstrip().endswith("?")
-    ):
-        return set()  # A question that unfolds its answer.
+    if element.tag == "button" and is_title(element):
+        return set()
     label = f"{element.get('class', '')} {element.get('role', '')}"
     if element.tag not in _HEADINGS and element.tag != "section":  # Their ids repeat their titles.
         label += " " + element.get("id", "")
-    names = {word.lower() for word in _WORD.findall(_NOT_A_NAME.sub("", label))}
+    names = set(_words(label))
     names.add("<main" if element.get("role") == "main" else "<" + element.tag)
     if is_hidden(element):
         names.add("<hidden")
+    if element.tag == "aside" and _is_callout(element, names):
+        names -= {"<aside", "complementary"}
     return names
+
+
+@lru_cache(maxsize=512)  # A page uses the same few classes many times.
+def _words(label: str) -> tuple[str, ...]:
+    return tuple(word.lower() for word in _WORD.findall(_NOT_A_NAME.sub("", label)))
+
+
+def _is_callout(aside: Element, names: set[str]) -> bool:
+    """Whether an aside is a note within the text, and not a sidebar beside it."""
+    says_so = names & _CALLOUTS or _CALLOUT_OPENING.match(text_of(aside))
+    return bool(says_so) and any(
+        outer.tag in ("main", "article") or outer.get("role") == "main"
+        for outer in aside.iterancestors()
+    )
 
 
 def _belong_together(best: Box, other: Box) -> bool:

@@ -6,6 +6,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from .looks import SPOKEN_ONLY, icon_label, is_hidden, is_numerator, is_struck, text_of
+from .maths import formula
 from .text import one_line, table
 
 Element = Any  # lxml has no type annotations.
@@ -23,9 +25,9 @@ _BLOCKS = frozenset(
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu
     nav noscript ol p pre section summary table tbody td tfoot th thead tr ul""".split()
 )
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _INLINE_CLUTTER = re.compile(
-    r"sr-only|visually-?hidden|screen-?reader|editsection|headerlink|material-(icons|symbols)"
+    rf"{SPOKEN_ONLY.pattern}|editsection|headerlink|material-(icons|symbols)"
+    r"|katex-html"  # The formula again, in the order in which it is drawn.
 )
 _LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#]+)")
 _SIGN = "[$¢-¥₠-₿]"
@@ -37,6 +39,7 @@ _FIGURES_MEET = re.compile(
 )
 _FIGURE_START = re.compile(rf"[-−]?\d|[A-Z]{{0,2}}{_SIGN}")
 _SET_APART = ("a", "span", "time", "label", "del", "ins", "s", "strike", "data")
+_LEAVES = frozenset({"td", "th", "p", "div"})  # These may hold only an icon or an old price.
 _BREAK = "\0"  # Stands for <br> until white space is collapsed. The parser leaves no NUL in text.
 
 
@@ -59,11 +62,6 @@ class Box:
     start: int
     end: int = 0
     children: list["Box"] = field(default_factory=list)
-
-
-def is_hidden(element: Element) -> bool:
-    style = element.get("style")
-    return element.get("hidden") is not None or bool(style and _HIDDEN_STYLE.search(style))
 
 
 def join(blocks: list[Block]) -> str:
@@ -118,25 +116,44 @@ class Layout:
 
     def _inline(self, element: Element, box: Box, in_link: bool) -> None:
         tag, start = element.tag, len(self.blocks)
-        if is_hidden(element) or _INLINE_CLUTTER.search(element.get("class", "")):
+        classes = element.get("class", "")
+        if is_hidden(element) or (classes and _INLINE_CLUTTER.search(classes)):
             return
-        if tag == "math" and element.get("alttext"):
-            self._write(element.get("alttext"), in_link)
+        if tag == "math":
+            text = element.get("alttext") or formula(element)
+            self._write(self._after_digit(text[:1].isdigit()) + text, in_link)
             return
         if tag == "sup":
             if element.find(".//a") is not None:
                 return  # A footnote's "[3]" would pass for a citation of ours.
-            if text_of(element).lstrip("-−+").isdigit():
+            if is_numerator(element):
+                self._write(self._after_digit(True), in_link)
+            elif text_of(element).lstrip("-−+").isdigit():
                 self._write("^", in_link)  # Or 10² would become 102.
         child = Box(element, start)
         if tag == "a" and (address := element.get("href")) is not None:
             # A heading that links to itself is only a heading.
             in_link = not (self._tag in _HEADINGS and address.startswith("#"))
+        first = len(self._pieces)
         self._walk(element, child, in_link)
         if len(self.blocks) > start:  # A link or a custom element around blocks.
             self._close(child, box)
+        elif is_struck(element):
+            self._strike(first, element.tail)
         elif tag in _SET_APART and not element.tail and _is_word_end(element):
             self._write(" ", False)
+
+    def _after_digit(self, is_number: bool) -> str:
+        """The space that keeps 1 and 1/2 from reading as 11/2."""
+        return " " if is_number and self._pieces and self._pieces[-1][-1:].isdigit() else ""
+
+    def _strike(self, first: int, tail: str | None) -> None:
+        """Mark the pieces from `first` on as struck out, so that an old price reads as old."""
+        text = "".join(self._pieces[first:]).replace("~~", "")
+        if struck := text.strip():
+            before, _, after = text.partition(struck)
+            is_apart = not (tail or "").startswith(tuple(".,;:!?)"))
+            self._pieces[first:] = [f"{before}~~{struck}~~{after}{' ' * is_apart}"]
 
     def _item(self, element: Element, box: Box, in_link: bool, bullet: str) -> None:
         self._flush()
@@ -155,6 +172,11 @@ class Layout:
             self._code(element)
         else:
             self._walk(element, child, in_link)
+        if element.tag in _LEAVES and len(self.blocks) == child.start:
+            if element.tag in ("td", "th") and not "".join(self._pieces).strip():
+                self._write(icon_label(element), in_link)
+            elif is_struck(element):
+                self._strike(0, None)
         if element.tag == "table":
             self._table(child)
         self._close(child, box)
@@ -217,10 +239,6 @@ def _is_word_end(element: Element) -> bool:
         return False
     before, first = text_of(element), text_of(after)[:1]
     return len(before) > 1 and (first.isupper() or (first.isdigit() and before[-1].isalnum()))
-
-
-def text_of(element: Element) -> str:
-    return "".join(element.itertext())
 
 
 def _preformatted(parent: Element) -> str:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from .layout import Element, text_of
+from .layout import Element
+from .looks import text_of
 from .text import iso_day, one_line
 
 _DATE_NAMES = (

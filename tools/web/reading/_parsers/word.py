@@ -16,16 +16,18 @@ from docx.oxml.ns import qn
 
 from .document import Document, Unreadable
 from .layout import MAX_SPAN, Element
+from .maths import formula
 from .text import clean, table
 
 MAX_UNPACKED = 100_000_000
 MAX_XML = 30_000_000
 
 _PARAGRAPH, _TABLE, _ROW, _CELL = map(qn, ("w:p", "w:tbl", "w:tr", "w:tc"))
-_TEXTS = (qn("w:t"), qn("m:t"))
+_RUN, _TEXT, _EQUATION = map(qn, ("w:r", "w:t", "m:oMath"))
 _MARKS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _SKIPPED = (qn("w:pPr"), qn("w:del"), qn("w:moveFrom"), _FALLBACK)
+_OFF = ("0", "false", "off")
 _NOTES = (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES)
 
 
@@ -77,13 +79,30 @@ def _blocks(parent: Element, prefixes: dict[str, str]) -> Iterator[str]:
 def _text(parent: Element) -> str:
     parts = []
     for element in parent:
-        if element.tag in _TEXTS:
+        if element.tag == _TEXT:
             parts.append(element.text or "")
+        elif element.tag == _EQUATION:
+            parts.append(formula(element))
+        elif element.tag == _RUN:
+            parts.append(_run(element))
         elif element.tag == _PARAGRAPH:  # In a cell or a text box.
             parts.append(f"\n{_text(element)}\n")
         elif element.tag not in _SKIPPED:
             parts.append(_MARKS.get(element.tag) or _text(element))
-    return "".join(parts)
+    return "".join(parts).replace("~~~~", "")  # Word cuts one struck phrase into many runs.
+
+
+def _run(run: Element) -> str:
+    """A run's text, with the formatting that changes what it says."""
+    text, look = _text(run), run.find(qn("w:rPr"))
+    if look is None or not text.strip():
+        return text
+    on = {each.tag: each.get(qn("w:val")) for each in look if each.get(qn("w:val")) not in _OFF}
+    if qn("w:vanish") in on:
+        return ""
+    if on.get(qn("w:vertAlign")) == "superscript" and text.lstrip("-−+").isdigit():
+        return "^" + text
+    return f"~~{text}~~" if qn("w:strike") in on or qn("w:dstrike") in on else text
 
 
 def _within(parent: Element, tag: str) -> Iterator[Element]:
