@@ -1,6 +1,7 @@
 """The state of one turn: who asked what, and all that has happened since."""
 
 import asyncio
+import logging
 import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -27,6 +28,8 @@ from agent.models import CallDelta, Delta, Model, Request, Truncated, Unsuitable
 from agent.runtime import Instances, Runtime
 from agent.tool import Tool
 from agent.visitor import Preferences, Visitor
+
+logger = logging.getLogger(__name__)
 
 APPROVAL_SECONDS = 300
 WINDOW_GUESS = "window of "  # starts a key in a conversation's memory
@@ -121,6 +124,7 @@ class Turn:
             except Problem as problem:
                 usage.input *= bool(written)  # a refusal costs nothing
                 if self.is_guest and isinstance(problem, Unusable):
+                    logger.warning("the model is unavailable", extra={"cause": str(problem)})
                     raise Unusable(UNAVAILABLE) from None
                 if self.is_guest and not isinstance(problem, Unsuitable):
                     raise Problem(FAILED) from None

@@ -12,7 +12,7 @@ from pydantic import PositiveInt
 
 from agent.errors import Problem
 from agent.events import Reply, Status
-from agent.models import Delta, Message, Model, Request
+from agent.models import Delta, Message, Model, Request, Unusable
 from agent.models.embedded import sources
 from agent.models.embedded.line import Line
 from agent.models.embedded.worker import ANSWERING, CHOOSING, News, Orders, Worker
@@ -117,7 +117,7 @@ class Embedded:
         told = ""
         while not self._news.address:
             if self._news.error:
-                raise Problem(self.status)
+                raise Unusable(self.status)
             if self.status != told:
                 listen(Status(text=(told := self.status)))
             await asyncio.sleep(POLL_SECONDS)

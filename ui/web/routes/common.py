@@ -15,7 +15,6 @@ from ui.web.site import Site
 from ui.web.viewer import Viewer
 
 CONVERSATIONS_LISTED = 100
-NOT_READY = "This site's model is not ready. You can wait, or use your own key in Settings."
 
 Reply = dict[str, Any]
 
@@ -55,16 +54,16 @@ def standing(who: Viewer, request: Request) -> Reply:
     """Which model answers, whether it is ready, and what a visitor has left. Blocks."""
     own_model, visitor = who.site.own_model(request), who.visitor
     model = own_model or who.site.chat.model
-    label, status, left = model.label, model.status, None
+    label, left = model.label, None
     if not (visitor.is_owner or own_model):
-        label, status = public_label(model), status and NOT_READY
+        label = public_label(model)
         left = who.site.runtime.caps.left(visitor, "turns")
     parts = {
         "model": render("shell", "model_label", label=label),
-        "banner": render("shell", "banner", text=status),
+        "banner": render("shell", "banner", text=model.status),
         "allowance": render("shell", "allowance", left=left, resets=reset_time(visitor)),
     }
-    return {"parts": parts, "waiting": bool(status)}
+    return {"parts": parts, "waiting": bool(model.status)}
 
 
 def download(file: File) -> Response:
