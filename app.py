@@ -29,6 +29,10 @@ def main() -> None:
 
 
 def serve(settings: Settings, options: Namespace) -> int:
+    from ui.web.loading import load_gradio
+
+    gc.disable()  # loading makes little garbage; the server turns collection on once it is up
+    load_gradio()
     from tools._http import fetch_picture
     from ui.web import server
 

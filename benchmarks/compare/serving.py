@@ -53,7 +53,7 @@ def cpu(bench):
             }
             seconds = interleaved(bench.runs, trials)
     bench.notes.append(
-        f"Dogeared wrote {before} summaries while the {earlier} earlier messages were sent, and "
+        f"Summaries that Dogeared wrote: {before} while the {earlier} earlier messages were sent, "
         f"{sum(map(is_summary, model.bodies))} in the measured turns."
     )
     long = f"Server CPU per turn, {earlier} earlier messages"

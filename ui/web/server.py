@@ -13,10 +13,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
-# Gradio reads these as it loads. Left alone, it reports home, and runs pandas after each event.
-os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
-os.environ["GRADIO_ANALYTICS_CACHE_FREQUENCY"] = str(sys.maxsize)
-
 import gradio as gr
 from gradio import networking
 from starlette.middleware import Middleware
@@ -45,6 +41,7 @@ def serve(settings: Settings, options: Namespace, fetch_picture: FetchPicture) -
         asyncio.run_coroutine_threadsafe(site.open(), loop).result()
         asyncio.run_coroutine_threadsafe(_in_background(site), loop)
         gc.freeze()  # the libraries' objects last for ever, so collections need not visit them
+        gc.enable()
         _announce(site, demo, options)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
