@@ -16,7 +16,7 @@ MAX_BYTES = 25_000_000
 MAX_REFRESHES = 3
 REUSE_SECONDS = 3_600  # of the copy that a conversation holds
 CACHE_SECONDS = 900
-CACHE_BYTES = 20_000_000
+CACHE_BYTES = 8_000_000  # some 300 pages; a conversation keeps its own in the database
 
 Fetched = tuple[str, Document]  # with the address after any redirects
 
