@@ -129,14 +129,14 @@ def figures(text: str) -> list[Figure]:
     found: list[Figure] = []
     previous_end = 0
     for match in _FIGURE.finditer(text):
+        is_range = found and _RANGE.fullmatch(text, previous_end, match.start())
         if match["digits"] or match["spelled"] or match["fraction"]:
             figure = _number(match)
-            if found and _RANGE.fullmatch(text, previous_end, match.start()):
+            if is_range:
                 found[-1], figure = _range(found[-1], figure, match)
             found.append(figure)
         else:
             moments = _moments(match)
-            is_range = found and _RANGE.fullmatch(text, previous_end, match.start())
             if is_range and moments[0].kind == "time" and re.fullmatch(r"1?\d", found[-1].text):
                 hour = int(found[-1].text) % 12 * 100  # the 9 of "9-5 pm"
                 found[-1] = Figure(found[-1].text, "time", frozenset({hour, hour + 1200}))

@@ -126,9 +126,8 @@ class Atlas:
             if famous and not self._table.is_well_known(qualifier):
                 places = [place for place in places if place in famous]
             places = [p for p in places if any(_may_lie_in(p, region) for region in regions)]
-            if (
-                places and famous and regions[0].kind is Kind.ZONE
-            ):  # "Paris Central" is not in Texas
+            # "Paris Central" is not in Texas.
+            if places and famous and regions[0].kind is Kind.ZONE:
                 places = [place for place in places if place in self._table.likely(name)]
                 places += famous if places and famous[0] not in places else []
         return places

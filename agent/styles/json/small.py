@@ -82,7 +82,8 @@ async def warm(runtime: Runtime, model: Model) -> None:
         with suppress(Problem):  # the model's status says what is wrong
             menu = Menu(turn)
             if schema := menu.schema(set(tools)):
-                request = Request(_for_choice(turn, menu), schema=schema, max_tokens=1)
+                messages = menu.prefix() + _recent_talk(turn, menu)
+                request = Request(messages, schema=schema, max_tokens=1)
                 await model.ask(request, lambda delta: None)
 
 
@@ -92,8 +93,8 @@ async def _choose(
     menu = Menu(turn)
     if not (schema := menu.schema(among)):
         return []
-    messages = _for_choice(turn, menu)
-    request = Request(messages, schema=schema, max_tokens=CHOICE_TOKENS)
+    talk = _recent_talk(turn, menu)
+    request = Request(menu.prefix() + talk, schema=schema, max_tokens=CHOICE_TOKENS)
     try:
         written = await turn.ask(request, choice.watcher(listen))
     except Overflow:  # the conversation's part in this prompt is small, and cannot shrink
@@ -106,7 +107,7 @@ async def _choose(
     before = [(c.name, c.arguments) for log in turn.earlier[-1:] for c in _calls_in(log)]
     calls = [c for c in calls if (c[0], choice.as_call(*c).arguments) not in before] or calls
     # Beside the right call it may add one from its examples, such as a level that nobody gave.
-    said = set(terms(" ".join(message.text for message in messages[len(menu.prefix()) :])))
+    said = set(terms(" ".join(message.text for message in talk)))
     return [call for call in calls if _rests_on(said, call)] or calls
 
 
@@ -116,8 +117,8 @@ def _rests_on(said: set[str], call: choice.Named) -> bool:
     return not own or not said.isdisjoint(own)
 
 
-def _for_choice(turn: Turn, menu: Menu) -> list[Message]:
-    messages, answered = menu.prefix(), ""
+def _recent_talk(turn: Turn, menu: Menu) -> list[Message]:
+    messages, answered = [], ""
     for log in turn.earlier[-TURNS_SEEN:]:
         calls = [call for call in _calls_in(log) if len(call.arguments) <= EARLIER_CHARS]
         messages.append(menu.question("", _ends(only(Question, log)[0].text, EARLIER_CHARS)))

@@ -16,7 +16,7 @@ from functools import lru_cache
 from itertools import accumulate
 
 from .folds import is_title, unfolds
-from .layout import Block, Box, Element, Layout
+from .layout import HEADINGS, Block, Box, Element, Layout
 from .looks import is_hidden, text_of
 
 # Words in a class, id or role. "<" marks a tag. Sites misuse all of these, so each group has a
@@ -42,7 +42,6 @@ _CALLOUT_OPENING = re.compile(r"\W*(?:warning|caution|danger|important|note|tip)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 # Such classes ("has-sidebar", "tag-social", "md:hidden") do not say what the element is.
 _NOT_A_NAME = re.compile(r"(?<!\S)(?:(?:tag|category|has|with|no|is)-|[^\s:\[]*[:\[])\S*")
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _TEXT_TAGS = ("p", "pre", "table", "ul", "ol", "dl", "section")
 
 # Sizes in bytes.
@@ -151,7 +150,7 @@ class _Page:
             return
         size = self._totals([block.size for block in self._blocks])
         linked = self._totals([block.linked for block in self._blocks])
-        headlines = self._totals([b.tag in _HEADINGS[1:] and _is_link(b) for b in self._blocks])
+        headlines = self._totals([b.tag in HEADINGS[1:] and _is_link(b) for b in self._blocks])
         for box in self._boxes:
             apart = box.start >= article.end or box.end <= article.start
             teaser = headlines(box) == 1 and size(box) < _SHORT_POST
@@ -203,7 +202,7 @@ def _names(element: Element) -> set[str]:
     if element.tag == "button" and is_title(element):
         return set()
     label = f"{element.get('class', '')} {element.get('role', '')}"
-    if element.tag not in _HEADINGS and element.tag != "section":  # Their ids repeat their titles.
+    if element.tag not in HEADINGS and element.tag != "section":  # Their ids repeat their titles.
         label += " " + element.get("id", "")
     names = set(_words(label))
     names.add("<main" if element.get("role") == "main" else "<" + element.tag)
@@ -235,7 +234,7 @@ def _belong_together(best: Box, other: Box) -> bool:
 
 
 def _is_bare_link(block: Block) -> bool:
-    return _is_link(block) and block.size <= _LONG and block.tag not in _HEADINGS
+    return _is_link(block) and block.size <= _LONG and block.tag not in HEADINGS
 
 
 def _is_badge(block: Block) -> bool:

@@ -2,10 +2,10 @@
 
 from itertools import chain, islice
 
-from .layout import Element
+from .layout import HEADINGS, Element
 from .looks import text_of
 
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "dt")
+_TITLES = (*HEADINGS, "dt")
 _REFERENCES = ("aria-controls", "data-bs-target", "data-target")
 
 
@@ -47,7 +47,7 @@ def _opens(control: Element, panel: Element) -> bool:
 def _is_question(control: Element) -> bool:
     parent = control.getparent()
     return (
-        (parent is not None and parent.tag in _HEADINGS)
-        or next(control.iter(*_HEADINGS), None) is not None
+        (parent is not None and parent.tag in _TITLES)
+        or next(control.iter(*_TITLES), None) is not None
         or text_of(control).rstrip(" \n\t+").endswith(("?", "？"))
     )

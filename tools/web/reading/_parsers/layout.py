@@ -19,7 +19,8 @@ _UNSEEN = frozenset(
     """script style template title svg canvas iframe object video audio select datalist textarea
     input img source link meta rt rp annotation annotation-xml""".split()
 )
-_HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_HASHES = {tag: "#" * level + " " for level, tag in enumerate(HEADINGS, 1)}
 _BLOCKS = frozenset(
     """address article aside blockquote body button caption center dd details dialog div dl dt
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu
@@ -133,7 +134,7 @@ class Layout:
         child = Box(element, start)
         if tag == "a" and (address := element.get("href")) is not None:
             # A heading that links to itself is only a heading.
-            in_link = not (self._tag in _HEADINGS and address.startswith("#"))
+            in_link = not (self._tag in HEADINGS and address.startswith("#"))
         first = len(self._pieces)
         self._walk(element, child, in_link)
         if len(self.blocks) > start:  # A link or a custom element around blocks.
@@ -166,7 +167,7 @@ class Layout:
     def _block(self, element: Element, box: Box, in_link: bool) -> None:
         self._flush()
         child, outer = Box(element, len(self.blocks)), self._tag
-        if outer not in _HEADINGS:
+        if outer not in HEADINGS:
             self._tag = element.tag
         if element.tag == "pre":
             self._code(element)
@@ -194,7 +195,7 @@ class Layout:
         lines = "\n".join(map(one_line, "".join(self._pieces).split(_BREAK))).strip()
         if lines:
             size = len(lines.encode())
-            text = (self._bullet or self._indent) + _HEADINGS.get(self._tag, "")
+            text = (self._bullet or self._indent) + _HASHES.get(self._tag, "")
             text += re.sub("\n{3,}", "\n\n", lines) if "\n" in lines else lines
             self.blocks.append(Block(text, self._tag, size, min(self._linked, size), self._list_id))
             self._bullet = ""
