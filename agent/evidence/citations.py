@@ -19,7 +19,7 @@ from agent.evidence.words import is_unspaced, terms
 
 # The support that a claim needs. The more sentences, the more of its words match by chance.
 PAGE_BAR = 0.4  # to be found
-DEFENCE_BAR = 0.46  # not to be marked
+DEFENCE_BAR = 0.48  # not to be marked
 WHOLE_PAGE = 40  # sentences; for fewer, the bars fall towards a third of that
 EXCERPT_BAR = 0.3  # below it, a source too short to mark is not called found either
 # The share of each bar that is asked for when other sources bear part of the claim, or when its
@@ -27,6 +27,7 @@ EXCERPT_BAR = 0.3  # below it, a source too short to mark is not called found ei
 PARTLY = 0.6
 DOUBT = 0.1  # the cost of each detail that the source may only imply
 # How close a passage must come to a claim:
+FOUND_ABOVE = 0.25  # or else its words are only scattered over the page
 RELATED_ABOVE = 0.5  # when the model did not cite the source itself
 OPPOSITE_ABOVE = 0.6  # for a "not" on one side only to matter
 
@@ -205,7 +206,8 @@ def _judge(claim: str, match: Match, own: list[Detail], shared: bool) -> tuple[b
         return False, NOTHING_CLOSE
     if unclear:
         return None, doubts
-    if is_loose or (support < EXCERPT_BAR * part and not has_figure):
+    is_scattered = match.closeness < FOUND_ABOVE * part
+    if is_loose or is_scattered or (support < EXCERPT_BAR * part and not has_figure):
         return None, "the source puts it in other words, if at all"
     if match.closeness > OPPOSITE_ABOVE and match.may_be_opposite(claim):
         return None, "the passage may say the opposite"

@@ -23,6 +23,7 @@ MOST_OCCURRENCES = 200  # of one figure's digits, looked at in one source
 ELSEWHERE = "the source has {}, but perhaps about something else"
 WITHIN = "the source does not give {} itself, but has a figure within that limit"
 STRUCK = "the source has struck out {}"
+RATE = "only one of the sentence and the source gives {} as a rate, such as per kilogram"
 OPPOSITE = "the passage may say the opposite of {}"
 
 _CARRIES_ON = re.compile(r"(?:it|its|this|that|they|their|these|he|his|she|her)\b")
@@ -66,6 +67,9 @@ def _figure(match: Match, text: str, figure: Figure, claimed: list[Figure]) -> D
         standing = (other for s in having for other in figures(plain(_STRUCK.sub("", s))))
         if not any(other.states(figure) for other in standing):
             return detail._replace(found=None, doubt=STRUCK)
+    same = [f for i in detail.sentences for f in match.reading.figures(i) if f.states(figure)]
+    if detail.found and same and all(bool(other.per) != bool(figure.per) for other in same):
+        return detail._replace(found=None, doubt=RATE)
     return detail
 
 
@@ -137,7 +141,7 @@ class _Search:
         if not (rivals or replaced) and any(map(self._is_about_claim, stating)):
             return Detail(text, True, sentences=stating)
 
-        rival = next(chain(replaced, filter(self._says_the_rest, rivals)), None)
+        rival = next(chain(replaced, (i for i in rivals if self._says_the_rest(i, stating))), None)
         converted = [
             i for i, other in seen if other.converts_to(figure) and self._is_about_claim(i)
         ]
@@ -237,10 +241,12 @@ class _Search:
                 return False
         return bool(theirs)
 
-    def _says_the_rest(self, rival: int) -> bool:
-        bar = RIVAL_DATE_ABOVE if self.figure.kind in ("year", "date") else RIVAL_ABOVE
-        weight = self.match.weight
-        return weight(self._shared(rival)) >= bar * weight(self.match.known - self.own_terms)
+    def _says_the_rest(self, rival: int, stating: tuple[int, ...]) -> bool:
+        is_date, weight = self.figure.kind in ("year", "date"), self.match.weight
+        # To overrule a date that the source does give, words that it lacks count against a rival.
+        rest = self.other_terms if is_date and stating else self.match.known - self.own_terms
+        bar = RIVAL_DATE_ABOVE if is_date else RIVAL_ABOVE
+        return weight(self._shared(rival)) >= bar * weight(rest)
 
     def _may_be_implied(self) -> bool:
         """News dates things "Tuesday" or "this year", and "three sons" may be three names."""

@@ -75,11 +75,13 @@ class Figure:
     side: int = 0  # for a limit, where the real value lies: -1 in "under $900", 1 in "over 10 kg"
     symbol: str = ""  # what looks like a unit but is not a known one: "IU", "dB"
     per: Unit | None = None  # the kilogram of "5 mg/kg"
+    hours: frozenset[float] = frozenset()  # its readings as a time, for either end of "9–5"
 
     def states(self, claimed: "Figure") -> bool:
         """Whether this figure in a source bears out one in a claim."""
         if ({self.kind, claimed.kind} & {"date", "time"}) and self.kind != claimed.kind:
-            return False
+            clock, bare = (self, claimed) if self.kind == "time" else (claimed, self)
+            return clock.kind == "time" and not bare.hours.isdisjoint(clock.values)
         if _differ(self.unit or self.symbol, claimed.unit or claimed.symbol):
             return False
         if _differ(self.per, claimed.per):
@@ -138,8 +140,7 @@ def figures(text: str) -> list[Figure]:
         else:
             moments = _moments(match)
             if is_range and moments[0].kind == "time" and re.fullmatch(r"1?\d", found[-1].text):
-                hour = int(found[-1].text) % 12 * 100  # the 9 of "9-5 pm"
-                found[-1] = Figure(found[-1].text, "time", frozenset({hour, hour + 1200}))
+                found[-1] = Figure(found[-1].text, "time", _hours(found[-1]))  # "9-5 pm"
             found += moments
         previous_end = match.end()
     return found
@@ -201,7 +202,9 @@ def _number(match: re.Match[str]) -> Figure:
     elif re.fullmatch(r"1\d{3}|20\d\d", digits) and scale == 1 and not _plural_at(text, end):
         decade = re.match(r"['’]?s\b", text[end : end + 3])
         span = 99 if re.fullmatch(r"1\d00", digits) else 9  # the 1600s, the 1990s
-        return Figure(digits, "year", frozenset(values), leeway=(0, span if decade else 0))
+        if decade:
+            return Figure(digits + decade[0], "year", frozenset(values), leeway=(0, span))
+        return Figure(digits, "year", frozenset(values))
     elif digits and (unknown := symbol_at(text, end)):
         symbol, end = fold(unknown[1]), unknown.end()
         kind = terms(symbol)[0] if terms(symbol) else ""
@@ -248,12 +251,20 @@ def _plural_at(text: str, at: int) -> bool:
     return bool(noun and noun[0].endswith("s") and terms(noun[0]))
 
 
+def _hours(figure: Figure) -> frozenset[float]:
+    hour = max(figure.values) % 12 * 100
+    return frozenset({hour, hour + 1200})
+
+
 def _range(first: Figure, second: Figure, match: re.Match[str]) -> tuple[Figure, Figure]:
     """The ends of a range share what only one spells out: "10-20 hours", "1990-95"."""
     if first.kind == "year" and re.fullmatch(r"\d\d", match["digits"] or "") and not second.unit:
         century = max(first.values) // 100 * 100
         years = second.values | {century + int(match["digits"])}
         return first, Figure(match["digits"], "year", years)
+    is_bare = not (second.unit or second.counts) and re.fullmatch(r"1?\d", first.text)
+    if is_bare and 12 >= max(first.values) > max(second.values):  # only a clock runs backwards
+        first, second = (replace(end, hours=_hours(end)) for end in (first, second))
     scale = SCALES.get(fold(match["scale"] or ""), 1)
     first = replace(first, values=first.values | {value * scale for value in first.values})
     if first.kind in ("", "fraction") and second.kind != "year":

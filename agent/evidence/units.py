@@ -72,8 +72,9 @@ _SPELLINGS: dict[str, dict[float, str]] = {
         3.785: "gal|gallon",
     },
     "speed": {
-        1: "km/h|kph|kilometres per hour|kilometers per hour",
-        1.609: "mph|miles per hour|miles an hour",
+        1: "km/h|km/hr|kph|km per hour|km an hour|kilometres per hour|kilometers per hour"
+        "|kilometres an hour|kilometers an hour",
+        1.609: "mph|mi/h|miles per hour|miles an hour",
         1.852: "knot",
         3.6: "m/s|metres per second|meters per second",
     },
@@ -149,7 +150,7 @@ _UNIT = re.compile(rf"\+?[\s-]?({_NAMES})(?![^\W_]|['’]\w)", re.IGNORECASE)
 _SYMBOL = re.compile(
     r"[ \u00a0]?([b-df-hj-np-tv-xzµμ]{2,4}|[a-zµμ]{1,2}[A-Z][A-Za-z]?|[mµμn]?mol|[kM]?Ω|IU)\b"
 )
-_PER = re.compile(r" ?/| per\b")
+_PER = re.compile(r" ?/| (?:per|an?|for each|for every)\b")
 CURRENCY = re.compile(r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|INR))\s?\Z")
 
 

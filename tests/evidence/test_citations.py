@@ -470,3 +470,19 @@ def test_any_answer_and_source_give_true_spans_and_passages(answer, text):
         assert 0 <= citation.start <= citation.end <= len(answer)
         assert citation.passage in text
         assert bool(citation.reason) == (citation.found is not True)
+
+
+def test_a_date_that_the_source_gives_is_not_overruled_by_a_loosely_alike_sentence():
+    page = (
+        "Ines Duarte will receive the 2019 Alder Grove Prize in botany.\n"
+        f"{BREAD}\nPast winners\nOtto Lind (1974), for his work on mosses."
+    )
+    citation = only("Named after Alder Grove, the prize was first presented in 1974.", page)
+    assert citation.found is None
+
+
+def test_words_scattered_over_a_page_are_not_a_found_passage():
+    lines = ["The harbour is deep.", "Ferries are blue.", "Winter is long.", "Cargo is heavy."]
+    page = f"\n{BREAD} {RIVAL}\n".join(lines)
+    claim = "Ferries stopped carrying cargo from the harbour after winter storms."
+    assert only(claim, page).found is None

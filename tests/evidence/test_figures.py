@@ -56,6 +56,11 @@ def test_a_quantity_needs_its_value_and_its_unit(given, same, wrong, converted):
         ("500,000", "half a million", "a quarter of a million"),
         ("3/4/2021", "March 4, 2021", "3/5/2021"),
         ("9am to 5pm", "9–5 pm", "8–5 pm"),
+        ("9am to 5pm", "9–5", "9–6"),
+        ("09:00–17:00", "9 to 5", "8 to 5"),
+        ("10–4", "10 am to 4 pm", "10 am to 4:30 pm"),
+        ("100 km/h", "100 km per hour", "100 km"),
+        ("5 mg/kg", "5 mg for each kilogram", "5 mg for each pound"),
         ("1/5 cup", "0.2 cup", "5 cups"),
         ("24/7", "24/7", "24/5"),
         ("4/5", "4 out of 5", "3/5"),
@@ -106,3 +111,15 @@ def test_a_struck_price_is_not_the_price():
     assert only("The kettle's price is $80.", page).found is True
     assert only("The kettle's price was $120.", page).found is True
     assert only("The kettle's price is $120.", page).reason == "the source has struck out $120"
+
+
+@pytest.mark.parametrize(("given", "claimed"), [("5 mg/kg", "5 mg"), ("5 mg", "5 mg/kg")])
+def test_an_amount_is_not_taken_for_a_rate(given, claimed):
+    citation = only(f"The usual dose is {claimed}.", f"The usual dose is {given}.")
+    assert citation.found is None
+    assert "as a rate" in citation.reason
+
+
+def test_a_missing_decade_is_named_as_one():
+    citation = only("The mill closed in the 1970s.", "The mill closed in 1985.")
+    assert citation.reason == "the source does not have 1970s"
