@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel
@@ -172,9 +173,10 @@ class Context:
         if not self.by_person and await asyncio.to_thread(addresses.could_leak, self._turn, url):
             await self.approve(f"Open {url}? Neither you nor a source gave this address.")
 
-    def spend_picture(self) -> None:
-        """Count a picture against a public visitor's caps, or raise Problem. Blocks."""
-        self._turn.runtime.caps.spend(self.visitor, "pictures")
+    def spend_picture(self) -> Callable[[], None]:
+        """Count a picture against the caps, or raise Problem. Returns its refund. Both block."""
+        caps = self._turn.runtime.caps
+        return partial(caps.refund, self.visitor, caps.spend(self.visitor, "pictures"), "pictures")
 
     # Other tools
 

@@ -6,6 +6,7 @@ from huggingface_hub import constants
 from huggingface_hub.inference._providers import PROVIDERS
 from PIL import Image
 
+from agent.direct import Bench
 from agent.errors import Problem
 from agent.events import Status, ToolFinished, only
 from agent.models.choose import Choice, save_choice
@@ -148,6 +149,25 @@ async def test_a_visitor_past_the_cap_costs_nothing(dogeared, model, hugging_fac
     run = await dogeared.ask("Two pictures", visitor=Visitor("guest"))
     assert "daily limit for pictures" in only(ToolFinished, run.turn.log)[1].text
     assert len(hugging_face.drawings) == 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "told", "left"),
+    [
+        (openai_error(401, "invalid_api_key", "Wrong key."), "could not draw", 1),
+        (openai_error(429, "rate_limit_exceeded", "Slow down."), "could not draw", 1),
+        (openai_error(400, None, "Not for org-private."), "could not draw", 0),
+        (openai_error(400, "moderation_blocked", "Rejected."), "content rules", 0),
+    ],
+)
+async def test_a_visitor_learns_nothing_of_the_set_up_and_pays_only_for_work(
+    dogeared, openai, monkeypatch, reply, told, left
+):
+    monkeypatch.setenv("DOGEARED_PICTURES_PER_VISITOR", "1")
+    openai.fault, guest = lambda request: reply, Visitor("guest")
+    result = await Bench(dogeared.runtime, guest).call("generate_image", '{"prompt": "A dog"}')
+    assert told in result.text and "OPENAI" not in result.text and "org-" not in result.text
+    assert dogeared.runtime.caps.left(guest, "pictures") == left
 
 
 async def failure(dogeared, server, reply):

@@ -85,6 +85,10 @@ class Model(Protocol):
     def status(self) -> str:
         """Empty when ready; otherwise what is being waited for, or what to set."""
 
+    @property
+    def failed(self) -> bool:
+        """Whether `status` is about the host's set-up, which is not for visitors to read."""
+
     def start(self) -> None:
         """Begin getting ready in the background, without blocking."""
 

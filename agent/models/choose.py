@@ -89,6 +89,7 @@ class Unavailable:
     window: int = WINDOW
     evidence_tokens: int = EVIDENCE_TOKENS
     small: bool = False
+    failed: bool = True
 
     def start(self) -> None:
         pass

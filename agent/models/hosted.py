@@ -62,6 +62,7 @@ class Hosted:
     evidence_tokens = EVIDENCE_TOKENS
     small = False
     status = ""
+    failed = False
     reasons = False  # until a reply shows that it does
 
     def __init__(

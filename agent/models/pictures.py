@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from agent.errors import Problem
+from agent.models import Unsuitable, Unusable
 from agent.models.choose import OPENAI, Access, access, environment_choice, read_choice
 from agent.models.connection import set_headers
 from agent.models.failures import Advice, Failure
@@ -136,20 +137,24 @@ def _too_slow(settings: PictureSettings) -> Problem:
 
 
 def _explain(failure: Failure, painter: Painter, model: str) -> Problem:
+    if failure.status < 500 and failure.says(_REFUSED) and not failure.unpaid:
+        return Unsuitable("The picture service declined to draw this, under its content rules.")
+    return (Unusable if failure.turned_away else Problem)(_cause(failure, painter, model))
+
+
+def _cause(failure: Failure, painter: Painter, model: str) -> str:
     status, place = failure.status, painter.key_place
     if status == 401:  # its own words may quote part of the key
-        return Problem(f"The picture service did not accept the key in {place}.")
+        return f"The picture service did not accept the key in {place}."
     if failure.unpaid:
-        return Problem("The picture service's credit is used up.")
-    if status < 500 and failure.says(_REFUSED):
-        return Problem("The picture service declined to draw this, under its content rules.")
+        return "The picture service's credit is used up."
     if status == 403:
-        return Problem(f"The key in {place} is not allowed to draw with {model}.")
-    if status in (404, 405, 501):
-        return Problem(
+        return f"The key in {place} is not allowed to draw with {model}."
+    if failure.no_such_path:
+        return (
             f"The service does not draw with {model}: "
             "check DOGEARED_IMAGE_MODEL and DOGEARED_IMAGE_PROVIDER."
         )
     if status == 429 or status >= 500:
-        return Problem(f"The picture service is busy or down (HTTP {status}), so try again later.")
-    return Problem(f"The picture service refused the request{failure.quote(painter.access.key)}.")
+        return f"The picture service is busy or down (HTTP {status}), so try again later."
+    return f"The picture service refused the request{failure.quote(painter.access.key)}."

@@ -138,3 +138,16 @@ def test_a_visitor_gives_the_passcode_and_their_own_key(shared, visit, model, pr
     assert provider.requests[-1].headers["Authorization"] == "Bearer sk-the-visitors-key"
     stored = [path.read_text("latin-1") for path in (shared.folder / "data").iterdir()]
     assert "visitors-key" not in "".join([*stored, shared.output])
+
+
+def test_only_the_owner_reads_why_the_model_failed_to_load(tmp_path):
+    secret = "the-owners-own-long-secret-0123456789"
+    settings = {
+        "DOGEARED_MODEL": tmp_path / "private-folder" / "missing.gguf",
+        "DOGEARED_CACHE_DIR": tmp_path / "cache",
+        "DOGEARED_OWNER_SECRET": secret,
+    }
+    with Served(tmp_path, None, "--public", **settings) as site:
+        until(lambda: "private-folder" in Client(site.url, secret).get("start").text)
+        seen = Client(site.url).get("start").text
+    assert "model is unavailable" in seen and "private-folder" not in seen

@@ -106,6 +106,21 @@ async def test_what_is_wrong_with_searxng_is_named(search, monkeypatch, reply, c
         await search("honey")
 
 
+async def test_searxng_boxes_and_answers_count_if_they_have_an_address(search, monkeypatch):
+    reply = {
+        "results": [],
+        "infoboxes": [{"infobox": "Honey", "id": "https://a.example/Honey", "content": "Sweet."}],
+        "answers": ["42", {"answer": "It keeps.", "url": "https://b.example/"}, {"answer": "7"}],
+    }
+    with Server(lambda request: reply) as server:
+        monkeypatch.setenv("DOGEARED_SEARXNG_URL", server.url)
+        hits = await search("honey")
+    assert [(hit.url, hit.title, hit.snippet) for hit in hits] == [
+        ("https://a.example/Honey", "Honey", "Sweet."),
+        ("https://b.example/", "", "It keeps."),
+    ]
+
+
 async def test_brave_is_asked_first_and_the_free_engines_after(web, search, brave):
     web.default = [Page(f"{web.url}/a", "A", "<strong>Tom</strong> &amp; Jerry")]
     assert (await search("cats", "month"))[0].snippet == "Tom & Jerry"

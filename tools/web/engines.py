@@ -61,6 +61,9 @@ async def searxng(base: str, http: Http, query: Query) -> list[Hit]:
             ) from None
         raise
     hits = _hits(_field(reply, "results"), "url", "content", "publishedDate")
+    # Its Wikipedia engine answers in a box, not among the results.
+    hits += _hits(_field(reply, "infoboxes"), "id", "content", "", title="infobox")
+    hits += _hits(_field(reply, "answers"), "url", "answer", "")
     if not hits and (silent := _field(reply, "unresponsive_engines")):
         # Each is a pair, such as ["google", "CAPTCHA"]. Only plain words of it are passed on.
         causes = ", ".join(" ".join(re.findall(r"\w+", str(entry))) for entry in silent)
@@ -120,7 +123,12 @@ def _field(reply: Any, name: str) -> Any:
 
 
 def _hits(
-    rows: Iterable[Any], url: str, snippet: str, date: str, markup: bool = False
+    rows: Iterable[Any],
+    url: str,
+    snippet: str,
+    date: str,
+    title: str = "title",
+    markup: bool = False,
 ) -> list[Hit]:
     """Results from an engine's rows, given the names of their fields. Unusable rows are dropped."""
 
@@ -136,6 +144,6 @@ def _hits(
         address = re.sub(r'[\s<>"|\x00-\x1f]', lambda found: quote(found[0]), address)
         if re.match(r"(?i)https?://", address) and len(address) <= LONGEST_URL and host_of(address):
             day = re.match(r"\d{4}-\d\d-\d\d", str(row.get(date)))
-            title, summary = text(row.get("title")), text(row.get(snippet))
-            hits.append(Hit(address, title, summary, day[0] if day else None))
+            heading, summary = text(row.get(title)), text(row.get(snippet))
+            hits.append(Hit(address, heading, summary, day[0] if day else None))
     return hits[: 3 * RESULTS]

@@ -79,6 +79,10 @@ class Embedded:
         return f"{news.error} {WAYS_ON}" if news.error else news.status or self._reading
 
     @property
+    def failed(self) -> bool:
+        return bool(self._news.error)
+
+    @property
     def _news(self) -> News:
         return self._worker.news if self._worker else News()
 

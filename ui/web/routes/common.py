@@ -10,6 +10,7 @@ from agent.caps import reset_time
 from agent.errors import Problem
 from agent.files import File
 from agent.models.choose import public_label
+from agent.turn import UNAVAILABLE
 from ui.web.render import render
 from ui.web.site import Site
 from ui.web.viewer import Viewer
@@ -54,16 +55,16 @@ def standing(who: Viewer, request: Request) -> Reply:
     """Which model answers, whether it is ready, and what a visitor has left. Blocks."""
     own_model, visitor = who.site.own_model(request), who.visitor
     model = own_model or who.site.chat.model
-    label, left = model.label, None
+    label, status, left = model.label, model.status, None
     if not (visitor.is_owner or own_model):
-        label = public_label(model)
+        label, status = public_label(model), UNAVAILABLE if model.failed else status
         left = who.site.runtime.caps.left(visitor, "turns")
     parts = {
         "model": render("shell", "model_label", label=label),
-        "banner": render("shell", "banner", text=model.status),
+        "banner": render("shell", "banner", text=status),
         "allowance": render("shell", "allowance", left=left, resets=reset_time(visitor)),
     }
-    return {"parts": parts, "waiting": bool(model.status)}
+    return {"parts": parts, "waiting": bool(status)}
 
 
 def download(file: File) -> Response:
