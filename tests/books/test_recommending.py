@@ -81,6 +81,19 @@ async def test_a_request_need_not_use_the_catalogues_words(recommend, arguments,
     assert expected in titles(result) and "may not exist" not in result.text
 
 
+@pytest.mark.parametrize("topic", ["something like Dune", "Books similar to Dune by Frank Herbert"])
+async def test_a_named_example_outweighs_the_favourites(dogeared, recommend, topic):
+    await dogeared.tool("add_book", title="Lord Jim", author="Joseph Conrad", rating=5)
+    result = await recommend(topic=topic)
+    assert titles(result) == ["Red Mars", "Hyperion", "Foundation"]
+    assert "Like Dune, its subjects include science fiction and ecology" in result.views[0].text
+
+
+async def test_an_unknown_example_is_named(recommend):
+    result = await recommend(topic="like The Glass Orchard")
+    assert not result.ok and "glass orchard" in result.text.lower()
+
+
 async def test_an_invented_book_is_replaced_with_real_ones(recommend):
     result = await recommend(title="Middlemarch", author="Dan Simmons")
     assert "may not exist" in result.text

@@ -26,6 +26,7 @@ _SAID_OTHERWISE = {
 }
 # A bare "by" may be part of the topic: "travel by train".
 _BY = re.compile(r"(?:(?:(.+) )?(?:books?|novels?) )?by (.+)")
+_LIKE = re.compile(r"(?:(?:more|else|novels?|books?) )*(?:like|similar to) (.+?)(?: by (.+))?")
 
 
 def _needs_level(context: Context) -> str | None:
@@ -42,6 +43,7 @@ async def recommend_book(
 ) -> Result:
     """Recommend real books that are not on the shelf, by topic, or look up a title to suggest."""
     topic = "" if is_blank(topic or "") else _FILLER.sub("", f"{words(topic or '')} ").strip()
+    like = _LIKE.fullmatch(topic)
     if not (author or title) and (credited := _BY.fullmatch(topic)):
         topic, author = credited[1] or "", credited[2]
     for said, filed in _SAID_OTHERWISE.items():
@@ -49,6 +51,8 @@ async def recommend_book(
     shelf = Shelf(context)
     taste = await in_thread(lambda: Taste(shelf.level or "intermediate", shelf.favourites(20)))
     adviser = _Adviser(context, shelf, context.shared(Catalogue), taste)
+    if like and words(title or "") in like[1]:  # another title is the model's own suggestion
+        return await adviser.resembling(Book.of(like[1], like[2] or ""))
     if title and not is_blank(title):
         return await adviser.check(await in_thread(named_book, context, title, author), topic)
     author = "" if is_blank(author or "") else words(names.authors(author or ""))
@@ -62,6 +66,7 @@ class _Adviser:
     catalogue: Catalogue
     taste: Taste
     remarks: list[str] = field(default_factory=list)
+    example: Book | None = None  # the book that others should be like
 
     async def check(self, suggestion: Book, topic: str) -> Result:
         """Look a suggestion up. If it will not do, say why and choose others."""
@@ -79,6 +84,17 @@ class _Adviser:
         self.remarks.append(objection)
         return await self.choose(topic, "")
 
+    async def resembling(self, example: Book) -> Result:
+        try:
+            work = await self.catalogue.look_up(self.context, example)
+        except Problem as problem:
+            return self._unreachable(problem)
+        if work is None:
+            return self._failure(f"Open Library has no {example.byline}. Try a topic instead.")
+        self.example = work.book
+        self.taste.learn(work.book, work)
+        return await self.choose(next(iter(self.taste.subjects), ""), "")
+
     async def choose(self, topic: str, author: str) -> Result:
         await self._learn_taste()
         picks: list[Work] = []
@@ -86,9 +102,7 @@ class _Adviser:
             try:
                 works = await self.catalogue.search(self.context, query, "readinglog")
             except Problem as problem:
-                return self._failure(
-                    f"Open Library cannot be reached, so any suggestion is unchecked. {problem}"
-                )
+                return self._unreachable(problem)
             if picks := await in_thread(self._best, works, topic):
                 return self._present(picks, topic)
         return self._failure("Open Library has no new book to suggest. Try another topic.")
@@ -107,7 +121,7 @@ class _Adviser:
 
     async def _learn_taste(self) -> None:
         """Each call draws on the next favourite, at the cost of a search or two."""
-        if favourites := self.taste.favourites:
+        if (favourites := self.taste.favourites) and not self.example:
             favourite = favourites[len(self._recommended) // PICKS % len(favourites)]
             try:
                 if work := await self.catalogue.look_up(self.context, favourite):
@@ -135,6 +149,8 @@ class _Adviser:
         return picks
 
     def _objection(self, book: Book) -> str:
+        if self.example and is_same_work(book, self.example):
+            return f"{book.byline} is the example itself."
         for records in (self.shelf.dislikes, self.shelf.books):
             for known in records.find(prefix=names.main_title(book.title)[:100]).values():
                 if is_same_work(book, known):
@@ -170,6 +186,11 @@ class _Adviser:
             f"Recommended {works[0].book.title if len(works) == 1 else count(len(works), 'book')}"
         )
         return Result("\n".join(lines), {"books": data}, cards, summary)
+
+    def _unreachable(self, problem: Problem) -> Result:
+        return self._failure(
+            f"Open Library cannot be reached, so any suggestion is unchecked. {problem}"
+        )
 
     def _failure(self, text: str) -> Result:
         return Result(" ".join([*self.remarks, text]), ok=False)

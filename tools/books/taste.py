@@ -80,10 +80,10 @@ class Taste:
         shared = [subject for subject in self.subjects if subject in subjects]
         if not (shared and self.model):
             return None
+        rated = f", which you gave {self.model.rating:g} stars" if self.model.rating else ""
         return Verdict(
             min(2, 0.5 + len(shared) / 2),
-            f"Like {self.model.title}, which you gave {self.model.rating:g} stars, "
-            f"its subjects include {' and '.join(shared[:2])}.",
+            f"Like {self.model.title}{rated}, its subjects include {' and '.join(shared[:2])}.",
         )
 
     def _length(self, work: Work) -> Verdict | None:
