@@ -47,7 +47,9 @@ async def run(turn: Turn) -> None:
         turn.tools = {}
         await loop.run(turn, 0, turn.runtime.prompts.render("research_report"))
     except (asyncio.CancelledError, Problem):
-        if findings and not events.answer(turn.log):
+        if findings:
+            if (begun := events.draft(turn.log)).text:
+                turn.emit(begun)
             found = [f"### {finding.question}\n\n{finding.text}" for finding in findings]
             loop.say(turn, "\n\n".join(["The research ended early. It had found this.", *found]))
         raise

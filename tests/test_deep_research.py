@@ -3,7 +3,7 @@ import json
 import pytest
 
 from agent.errors import Problem
-from agent.events import Plan, ToolFinished, only
+from agent.events import Plan, TextDelta, ToolFinished, only
 from agent.visitor import Preferences, Visitor
 from tests.fakes.model import Say, call
 from tests.fakes.web import Web
@@ -60,6 +60,20 @@ async def test_stop_keeps_what_was_found(dogeared, model):
             await dogeared.chat.stop(run.turn.visitor, run.conversation)
     assert run.done.stopped and "burrows" in run.done.answer
     assert [citation.found for citation in run.done.citations] == [True]
+
+
+async def test_stop_during_the_report_keeps_the_findings_too(dogeared, model):
+    def reply(body):
+        is_report = "research is done" in body["messages"][0]["content"]
+        return Say("This report covers", stall=True) if is_report else researcher(body)
+
+    model.fallback = reply
+    run = await dogeared.send("Tell me all about puffins", deep=True)
+    async for event in run.events():
+        if isinstance(event, TextDelta) and event.text.endswith("covers"):
+            await dogeared.chat.stop(run.turn.visitor, run.conversation)
+    assert run.done.answer.startswith("This report covers\n\nThe research ended early")
+    assert "burrows" in run.done.answer and "20 years" in run.done.answer
 
 
 async def test_a_spent_budget_skips_the_second_round(dogeared, model, monkeypatch):

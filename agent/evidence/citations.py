@@ -3,17 +3,18 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 
 from agent.events import Citation
-from agent.evidence.details import Detail, details
+from agent.evidence.details import details
 from agent.evidence.differences import is_difference
 from agent.evidence.figures import figures
 from agent.evidence.links import link_to
 from agent.evidence.markers import Claim, Clause, claims
-from agent.evidence.match import Match, Reading
-from agent.evidence.names import names
+from agent.evidence.match import Detail, Match, Reading
+from agent.evidence.names import has_name, names
+from agent.evidence.slots import CLAUSE_BREAK
 from agent.evidence.sources import Source
 from agent.evidence.words import is_unspaced, terms
 
@@ -144,7 +145,8 @@ class _Checker:
         def excused(detail: Detail, text: str, group: set[int]) -> bool:
             # A source that has only a different figure disagrees, whatever the others say.
             disagrees = detail.found is False and detail.sentences and not has_figure
-            others = (d for other in group - {n} for d in self.details(other, topic, text))
+            able = (m for m in group - {n} if not self._is_misplaced(detail, text, n, m))
+            others = (d for other in able for d in self.details(other, topic, text))
             return not disagrees and any(d.found and d.text == detail.text for d in others)
 
         def worked_out(detail: Detail, text: str, group: set[int]) -> Detail:
@@ -154,6 +156,14 @@ class _Checker:
             return Detail(detail.text, None, WORKED_OUT) if is_gap else detail
 
         return [worked_out(*each) for each in own if each[0].found or not excused(*each)]
+
+    def _is_misplaced(self, detail: Detail, text: str, n: int, other: int) -> bool:
+        """Whether a figure is said of source n's subject, while the other has its own."""
+        clause = next((c for c in CLAUSE_BREAK.split(text) if detail.text in c), "")
+        named = names(clause) if figures(detail.text) else []
+        ours, theirs = (partial(has_name, self.reading(m).index) for m in (n, other))
+        is_ours = bool(named) and all(map(ours, named)) and not any(map(theirs, named))
+        return is_ours and any(theirs(name) and not ours(name) for name in names(text))
 
 
 def _rank(citation: Citation) -> int:

@@ -1,76 +1,33 @@
 """Whether a source has the figures, names and quotations of a claim."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import chain
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from agent.evidence import names, weekdays
-from agent.evidence.figures import Figure, figures
-from agent.evidence.index import best_first
-from agent.evidence.match import Match
+from agent.evidence.figure_search import look_for
+from agent.evidence.figures import figures
+from agent.evidence.index import Index
+from agent.evidence.match import ELSEWHERE, Detail, Match
 from agent.evidence.opposites import opposites
 from agent.evidence.sentences import plain
-from agent.evidence.slots import Slot, slot
+from agent.evidence.slots import slot
 from agent.evidence.words import fold, terms
 
-# The share of a claim that a sentence must have for its figure to contradict the claim's.
-RIVAL_ABOVE = 0.3
-RIVAL_DATE_ABOVE = 0.7  # pages are full of dates
-MOST_OCCURRENCES = 200  # of one figure's digits, looked at in one source
-
-ELSEWHERE = "the source has {}, but perhaps about something else"
-WITHIN = "the source does not give {} itself, but has a figure within that limit"
-STRUCK = "the source has struck out {}"
-RATE = "only one of the sentence and the source gives {} as a rate, such as per kilogram"
 OPPOSITE = "the passage may say the opposite of {}"
 
-_CARRIES_ON = re.compile(r"(?:it|its|this|that|they|their|these|he|his|she|her)\b")
-_STRUCK = re.compile(r"~~.+?~~")
-_FORMER = re.compile(
-    r"\b(?:was|were|from|instead of|(?:origin|norm|usu)al\w*|regular\w*|previous\w*|list|old)\b",
-    re.IGNORECASE,
-)
-
-
-class Detail(NamedTuple):
-    """A figure, name or quotation, and how it fares in a source."""
-
-    text: str
-    found: bool | None
-    doubt: str = "the source may only imply {}"  # why `found` is None
-    sentences: tuple[int, ...] = ()  # where a figure is, or what stands in the detail's place
-
-    @property
-    def reason(self) -> str:
-        return (self.doubt if self.found is None else "the source does not have {}").format(
-            self.text
-        )
+_NUMERALS = {"ii", "iii"}  # "World War II" is no rival of "the Second World War"
 
 
 def details(match: Match, text: str) -> list[Detail]:
     """Every detail in some words of a claim."""
     claimed = figures(text)
     return [
-        *(_figure(match, text, figure, claimed) for figure in claimed if not figure.minor),
+        *filter(None, (look_for(match, text, figure, claimed) for figure in claimed)),
         *_names(match, text),
+        *_wrong_letters(match, text),
         *(Detail(f"“{word}”", found, OPPOSITE, at) for word, found, at in opposites(match, text)),
         *(Detail(f"“{q}”", names.has_quotation(match.index, q)) for q in names.quotations(text)),
     ]
-
-
-def _figure(match: Match, text: str, figure: Figure, claimed: list[Figure]) -> Detail:
-    detail = _Search(match, figure, slot(text, figure.text), claimed).result()
-    having = [match.index.sentences[i] for i in detail.sentences]
-    if detail.found and having and all("~~" in s for s in having) and not _FORMER.search(text):
-        standing = (other for s in having for other in figures(plain(_STRUCK.sub("", s))))
-        if not any(other.states(figure) for other in standing):
-            return detail._replace(found=None, doubt=STRUCK)
-    same = [f for i in detail.sentences for f in match.reading.figures(i) if f.states(figure)]
-    if detail.found and same and all(bool(other.per) != bool(figure.per) for other in same):
-        return detail._replace(found=None, doubt=RATE)
-    return detail
 
 
 def _names(match: Match, text: str) -> Iterator[Detail]:
@@ -84,6 +41,18 @@ def _names(match: Match, text: str) -> Iterator[Detail]:
         elif name in certain:
             found = names.has_name(match.index, name) or (None if match.is_retelling else False)
             yield Detail(name, found, "the source does not name {}")
+
+
+def _wrong_letters(match: Match, text: str) -> Iterator[Detail]:
+    """Such as vitamin C, where the sentence that says the rest has only vitamin D."""
+    for word, letter in names.lettered(text):
+        own, rest = re.compile(rf"\b{letter}\b"), set(match.terms) - set(terms(letter))
+        for i in match.saying(rest):
+            offered = names.lettered(plain(match.index.sentences[i]))
+            as_good = (j for j in match.nearest if match.shared(j) >= match.shared(i) & rest)
+            has_own = any(own.search(match.index.sentences[j]) for j in as_good)
+            if not has_own and any(fold(other) == fold(word) for other, _ in offered):
+                yield Detail(f"{word} {letter}", False, sentences=(i,))
 
 
 def _is_implied_day(match: Match, name: str) -> bool:
@@ -101,12 +70,16 @@ def _replaced(match: Match, text: str, name: str) -> Detail | None:
     sentence = plain(index.sentences[saying[0]])
     if all(saying[0] in index.holding(part) for part in own):
         return None
+    if name.isupper() and " " not in name and names.has_name(Index([sentence]), name):
+        return None  # it is spelled out there
     ours, certain = slot(text, name), names.names(sentence)
+    is_sure = name in names.names(text) or names.is_surely_name(index, name, text)
     others = [
         other
         for other in names.names(sentence, openers=True)
         if (other in certain or names.is_proper(index, other))
-        and not set(names.parts(other)) <= set(names.parts(text))
+        and (is_sure or other in certain or names.is_surely_name(index, other, sentence))
+        and not set(names.parts(other)) - _NUMERALS <= set(names.parts(text))
         and not names.are_variants(name, other)
     ]
     if any(ours.fit(slot(sentence, other)) for other in others):
@@ -114,144 +87,3 @@ def _replaced(match: Match, text: str, name: str) -> Detail | None:
     # In another word order, only two full names are surely rivals.
     is_reworded = rest <= match.shared(saying[0]) and " " in name and " " in "".join(others)
     return Detail(name, None, ELSEWHERE) if is_reworded else None
-
-
-@dataclass
-class _Search:
-    """The search for one figure. A rival is another figure of its kind: 10 hours against 20."""
-
-    match: Match
-    figure: Figure
-    slot: Slot
-    claimed: list[Figure]  # all the claim's figures, which are not rivals of each other
-
-    def __post_init__(self) -> None:
-        self.own_terms = set(terms(self.figure.text))
-        self.other_terms = set(self.match.terms) - self.own_terms
-
-    def result(self) -> Detail:
-        figure, reading, text = self.figure, self.match.reading, self.figure.label
-        seen = [(i, other) for i in self._candidates() for other in reading.figures(i)]
-        contested = dict.fromkeys(i for i, other in seen if self._is_rival(other))
-        stating = tuple(i for i, other in seen if self._states(i, other, i in contested))
-        # "The age was set at 25" may be the source of "25 years old".
-        bare = tuple(i for i, f in seen if figure.unit and not f.kind and f.states(figure))
-        rivals = [i for i in contested if i not in stating + bare and self._outweighs(i, stating)]
-        replaced = self._replaced(stating)
-        if not (rivals or replaced) and any(map(self._is_about_claim, stating)):
-            return Detail(text, True, sentences=stating)
-
-        rival = next(chain(replaced, (i for i in rivals if self._says_the_rest(i, stating))), None)
-        converted = [
-            i for i, other in seen if other.converts_to(figure) and self._is_about_claim(i)
-        ]
-        if figure.kind == "money" and any(other.values == figure.values for _, other in seen):
-            converted = []  # $899 is not €899
-        if converted and (rival is None or figure.kind != "money"):
-            return Detail(text, None, "the source gives {} in another unit", tuple(converted))
-        nearest = next(filter(self._is_about_claim, contested), None) if rival is None else rival
-        if nearest is not None and not stating and self._keeps_to_limit(nearest):
-            return Detail(text, None, WITHIN, (nearest,))
-        if rival is not None:
-            return Detail(text, False, sentences=(rival,))
-        if self._is_page_date(stating) and not contested.keys() & self.match.nearest[:1]:
-            return Detail(text, True)
-        if stating or any(map(self._is_about_claim, bare)):
-            return Detail(text, None, ELSEWHERE)
-        return Detail(text, None if self._may_be_implied() else False)
-
-    def _keeps_to_limit(self, i: int) -> bool:
-        """As "It costs $749" does for "under $900"."""
-        rivals = filter(self._is_rival, self.match.reading.figures(i))
-        return all((min(f.values) - min(self.figure.values)) * self.figure.side > 0 for f in rivals)
-
-    def _is_page_date(self, stating: tuple[int, ...]) -> bool:
-        """A page gives its date once, often far from the words that it dates."""
-        kinds = {other.kind for i in stating for other in self.match.reading.figures(i)}
-        return self.figure.kind in ("year", "date") and "date" in kinds
-
-    def _candidates(self) -> list[int]:
-        """The sentences nearest to the claim, and those with the figure's digits or month."""
-        patterns = {fold(month[:3]) for month in re.findall(r"[A-Z][a-z]+", self.figure.text)}
-        for value in self.figure.values:
-            digits = f"{value % 100 if self.figure.kind in ('date', 'time') else value:.12g}"
-            patterns.add(r"[\s.,'’]?".join(re.sub(r"\D", "", digits).strip("0") or "0"))
-        having = self.match.index.matching("|".join(patterns))
-        ranked = best_first({i: self.match.scores.get(i, 0.0) for i in having}, MOST_OCCURRENCES)
-        return list(dict.fromkeys([*self.match.nearest, *ranked]))
-
-    def _shared(self, i: int) -> set[str]:
-        return self.match.shared(i) - self.own_terms
-
-    def _is_rival(self, other: Figure) -> bool:
-        alike = (other.kind, other.unit) == (self.figure.kind, self.figure.unit)
-        return alike and bool(other.kind) and not any(map(other.states, self.claimed))
-
-    def _states(self, i: int, other: Figure, contested: bool) -> bool:
-        if not other.states(self.figure):
-            return False
-        if not other.kind or other.kind != self.figure.kind:
-            # A bare number counts only among the claim's words, and where it has no rival.
-            under_label = len(terms(self.match.index.sentences[i])) == 1 and self._shared(i - 1)
-            return bool(self._shared(i) or under_label) and not contested
-        return not (contested and self._loses_within(i))
-
-    def _fit(self, i: int, wanted: Callable[[Figure], bool]) -> int:
-        """How well the best of some figures in a sentence stands where the claim's does."""
-        sentence = self.match.index.sentences[i]
-        offered = filter(wanted, self.match.reading.figures(i))
-        return max((self.slot.fit(slot(sentence, other.text)) for other in offered), default=0)
-
-    def _is_own(self, other: Figure) -> bool:
-        return other.states(self.figure)
-
-    def _loses_within(self, i: int) -> bool:
-        """As "lasts 2 hours" does in "The battery lasts 10 hours and charges in 2 hours"."""
-        if "~~" in self.match.index.sentences[i]:  # the old figure has kept the new one's place
-            return False
-        return not self._fit(i, self._is_own) and self._fit(i, self._is_rival) > 0
-
-    def _replaced(self, stating: tuple[int, ...]) -> list[int]:
-        """The sentence that says the rest of the claim, if it has a rival in this place."""
-        own = max((self._fit(i, self._is_own) for i in stating), default=0)
-        return [
-            i
-            for i in self.match.saying(self.other_terms)
-            if i not in stating and self._fit(i, self._is_rival) > own
-        ]
-
-    def _is_about_claim(self, i: int) -> bool:
-        """Whether a sentence is near the claim's words, or is a label such as "Price: $5"."""
-        sentence = self.match.index.sentences[i]
-        is_label = "|" in sentence or len(terms(sentence)) <= len(self.own_terms) + 1
-        # "It lasts 10 hours" has no words that point to another place.
-        is_terse = len(self.other_terms) < 2 and self.match.known <= self.own_terms
-        return is_label or is_terse or any(map(self._shared, (i - 1, i, i + 1)))
-
-    def _outweighs(self, rival: int, stating: tuple[int, ...]) -> bool:
-        """Whether a rival's sentence fits the claim better than all that have its own figure."""
-        theirs, weight = self._shared(rival), self.match.weight
-        for i in stating:
-            ours = self._shared(i)
-            # "It runs for 10 hours" takes its subject from the sentence before.
-            carries_on = i == rival + 1 and _CARRIES_ON.match(self.match.index.folded[i])
-            if carries_on and theirs != self.other_terms:
-                return False
-            if weight(ours - theirs) >= weight(theirs - ours) / 3:
-                return False
-        return bool(theirs)
-
-    def _says_the_rest(self, rival: int, stating: tuple[int, ...]) -> bool:
-        is_date, weight = self.figure.kind in ("year", "date"), self.match.weight
-        # To overrule a date that the source does give, words that it lacks count against a rival.
-        rest = self.other_terms if is_date and stating else self.match.known - self.own_terms
-        bar = RIVAL_DATE_ABOVE if is_date else RIVAL_ABOVE
-        return weight(self._shared(rival)) >= bar * weight(rest)
-
-    def _may_be_implied(self) -> bool:
-        """News dates things "Tuesday" or "this year", and "three sons" may be three names."""
-        figure = self.figure
-        if figure.kind == "date" or (figure.kind == "year" and min(figure.values) >= 1995):
-            return self.match.reading.speaks_of_now
-        is_count = not figure.unit and not re.search(r"\d", figure.text) and max(figure.values) < 6
-        return figure.text.endswith("century") or (is_count and self.match.is_retelling)

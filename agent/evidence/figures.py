@@ -29,7 +29,8 @@ _FIGURE = re.compile(
       | (?P<hour>[012]?\d)(?:[:.](?P<minute>[0-5]\d))?\s?(?P<half>[ap])\.?m\b
       | (?P<hour2>[012]?\d):(?P<minute2>[0-5]\d)(?!\d)
       | (?P<fraction>{FRACTION})(?:(?:\sof)?(?:\sa)?[\s-](?P<times>{SCALE})\b)?
-      | (?P<spelled>(?:{SPELLED}|a(?=\s(?:{SCALE})\b))
+      | (?P<spelled>(?:{SPELLED}|a(?=\s(?:{SCALE})\b)|(?:once|twice|thrice)\b
+          |(?P<article>an?)(?=\s(?:minute|hour|day|week|month|year|decade)\b))
           (?:[\s-](?:{SCALE})\b(?:\s(?:and\s)?(?:{SPELLED}))?){{0,4}})
     )
     | (?P<digits>\d{{1,3}}(?:[\ \u00a0\u202f'’]\d{{3}}){{1,5}}(?!\d)(?:[.,]\d{{1,9}})?
@@ -55,9 +56,22 @@ BUDGET = r"(?:budget|limit|target|goal|cap)"
 _READERS_OWN = re.compile(rf"\byour (?:{BUDGET} of \W?\0|\W?\0 {BUDGET})", re.IGNORECASE)
 _OF_A = re.compile(r"(?: of)?(?: an?\b)?")  # half a cup
 _WORDLIKE = re.compile(r"one|first|second|third|half|(?:a|one)[\s-][a-z]+(?:lf|rd|er|th)")
+# "For an hour" is a length of time, and "$5 an hour" is not.
+_BEFORE_SPAN = re.compile(
+    r"\b(?:for|in|within|after|about|around|over|under|than|nearly|almost|to"
+    r"|last(?:s|ed)?|takes?|took) \Z"
+)
+_HOW_OFTEN = re.compile(r"[ -](?:(?:an?|per|each|every) (?:day|week|month|year|hour)|\w+ly\b)")
+_MINUS = re.compile(r"(?:^|[\s(|:=])[-−]\Z|\bminus \Z")
+_LOSS = re.compile(
+    r"\b(?:los[est]|f[ae]ll|dr[oi]p|d[ei](?:clin|creas|ficit|scount|p)|down|shr[aiu]nk|cut|reduc"
+    r"|contract|sl[iu][dpm]|plung|lower|less|below|negative|off\b|sav)",
+    re.IGNORECASE,
+)
 _MODEL = re.compile(r"[A-Za-z]+(?<![\d ]x)\Z")  # M3 or H100, but not 1920x1080
 _NOUN = re.compile(r"\+?(?:[ -](?![A-Z])([^\W\d_\u0e00-\u9fff]{3,})| ?([\u4e00-\u9fff]))")
-_RANGE = re.compile(r"\s?(?:[-–—x×]|to|and|or)\s?")
+_RANGE = re.compile(r"\s?(?:[-–—x×]|to|and|or|vs\.?|versus)\s?")
+_POUNDS = {unit_at("lb", 0)[0], unit_at("£", 0)[0]}
 _WHOLE = Unit("share", 100)  # of which a fraction is a part
 
 
@@ -76,15 +90,17 @@ class Figure:
     symbol: str = ""  # what looks like a unit but is not a known one: "IU", "dB"
     per: Unit | None = None  # the kilogram of "5 mg/kg"
     hours: frozenset[float] = frozenset()  # its readings as a time, for either end of "9–5"
+    sign: int = 0  # 0 where words such as "fell" may stand for a minus, or it has no sign
 
     def states(self, claimed: "Figure") -> bool:
         """Whether this figure in a source bears out one in a claim."""
         if ({self.kind, claimed.kind} & {"date", "time"}) and self.kind != claimed.kind:
             clock, bare = (self, claimed) if self.kind == "time" else (claimed, self)
             return clock.kind == "time" and not bare.hours.isdisjoint(clock.values)
-        if _differ(self.unit or self.symbol, claimed.unit or claimed.symbol):
+        is_pounds = {self.unit, claimed.unit} == _POUNDS and "pound" in self.text + claimed.text
+        if _differ(self.unit or self.symbol, claimed.unit or claimed.symbol) and not is_pounds:
             return False
-        if _differ(self.per, claimed.per):
+        if _differ(self.per, claimed.per) or _differ(self.sign, claimed.sign):
             return False
         if bool(claimed.unit) != bool(self.unit) and (self.counts or claimed.counts):
             return False
@@ -130,7 +146,12 @@ def figures(text: str) -> list[Figure]:
     """The figures of a sentence, in order."""
     found: list[Figure] = []
     previous_end = 0
+    text = re.sub(r"(?<=[mt])\^2", "²", text)  # as the readers write a superscript
     for match in _FIGURE.finditer(text):
+        if match["article"] and not _BEFORE_SPAN.search(
+            text, max(0, match.start() - 8), match.start()
+        ):
+            continue
         is_range = found and _RANGE.fullmatch(text, previous_end, match.start())
         if match["digits"] or match["spelled"] or match["fraction"]:
             figure = _number(match)
@@ -183,6 +204,9 @@ def _number(match: re.Match[str]) -> Figure:
     values = _values(match, scale)
     if match["fraction"] and (link := _OF_A.match(text, end)) and unit_at(text, link.end())[0]:
         end = link.end()
+    if fold(match[0]) in numerals.TIMES:
+        is_rate = _HOW_OFTEN.match(text, end)  # unlike "once it is dry", or "twice as far"
+        return Figure(match[0], "times" if is_rate else "", frozenset(values), minor=not is_rate)
     if digits and (model := _MODEL.search(before)) and not CURRENCY.search(before):
         return Figure(model[0] + digits, model[0].lower(), frozenset(values))
 
@@ -210,6 +234,7 @@ def _number(match: re.Match[str]) -> Figure:
         kind = terms(symbol)[0] if terms(symbol) else ""
     elif (noun := _NOUN.match(text, end)) and (named := terms(noun[0])):
         kind, end, counted = named[0], noun.end(), noun[0]
+        kind += "s" if kind in ("time", "date") else ""  # "3 times" is no time of day
     elif match["fraction"] and max(values) < 1:
         kind = "fraction"
 
@@ -218,13 +243,20 @@ def _number(match: re.Match[str]) -> Figure:
     is_rounded = scale > 100 or (decimals and unit)
     rounding = scale / 10**decimals / 2 if is_rounded else 0.005 if match["fraction"] else 0
     leeway = _leeway(before, abs(max(values)), rounding)
-    is_word = not unit and bool(_WORDLIKE.fullmatch(fold(match[0])))
+    is_word = bool(match["article"] or (not unit and _WORDLIKE.fullmatch(fold(match[0]))))
     minor = is_word or bool(
         _POINTER.search(before) or _READERS_OWN.search(f"{before}\0{text[end : end + 7]}")
     )
     side = (1 if limit["least"] else -1) if (limit := _LIMIT.search(before)) else 0
     figure = Figure(text[start:end], kind, frozenset(values), unit, leeway, minor, counted, side)
-    return replace(figure, symbol=symbol, per=divisor_at(text, end) if unit or symbol else None)
+    per = divisor_at(text, end) if unit or symbol else None
+    return replace(figure, symbol=symbol, per=per, sign=_sign(text, start, end))
+
+
+def _sign(text: str, start: int, end: int) -> int:
+    if _MINUS.search(text[max(0, start - 8) : start]):
+        return -1
+    return 0 if _LOSS.search(text, max(0, start - 60), end + 20) else 1
 
 
 def _values(match: re.Match[str], scale: float) -> set[float]:
@@ -269,4 +301,4 @@ def _range(first: Figure, second: Figure, match: re.Match[str]) -> tuple[Figure,
     first = replace(first, values=first.values | {value * scale for value in first.values})
     if first.kind in ("", "fraction") and second.kind != "year":
         first = replace(first, kind=second.kind, unit=second.unit, symbol=second.symbol)
-    return first, second
+    return first, replace(second, sign=0)  # the dash of "10% -20%" is no minus

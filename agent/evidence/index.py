@@ -10,8 +10,10 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
+from agent.evidence.outline import Outline
 from agent.evidence.sentences import sentences
 from agent.evidence.words import estimate_tokens, fold, is_unspaced
 
@@ -58,6 +60,10 @@ class Index:
 
     def __len__(self) -> int:
         return len(self.spans)
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.sentences, [document for document, _ in self.places])
 
     def document(self, i: int) -> int:
         return self.places[i][0]
@@ -108,8 +114,9 @@ class Index:
     def grow(
         self, centre: int, tokens: int, scores: Mapping[int, float], taken: Container[int] = ()
     ) -> range:
-        """A sentence and as many of its neighbours on the page as fit, the better ones first."""
+        """A sentence and as many neighbours in its section as fit, the better ones first."""
         first = last = centre
+        headings = self.outline.levels
         while True:
             options = [
                 (scores.get(i, 0.0), i)
@@ -117,6 +124,8 @@ class Index:
                 if 0 <= i < len(self)
                 and i not in taken
                 and self.places[i] == self.places[centre]
+                # Only a heading runs on into the next, which then is its subsection.
+                and (max(i, first) not in headings or min(i, last) in headings)
                 and self.tokens(range(min(first, i), max(last, i) + 1)) <= tokens
             ]
             if not options:

@@ -6,6 +6,9 @@ from urllib.parse import quote
 from agent.evidence.sentences import plain
 
 EDGE_WORDS = 5
+FEWEST_WORDS = 3  # fewer may well stand earlier in the page too
+# Where the page may differ from its text: a dropped footnote follows a pause, and ^ is ours.
+_JOINT = re.compile(r"(?<=[,;:)]) |(?<!\S)\S*\^\S*")
 
 
 def link_to(url: str, sentence: str, page: int | None) -> str:
@@ -21,10 +24,11 @@ def link_to(url: str, sentence: str, page: int | None) -> str:
 
 def _prose(sentence: str) -> str:
     # Naming only the ends keeps the address short, and spans what extraction dropped in between.
-    words = plain(sentence).split()
-    if len(words) <= 2 * EDGE_WORDS:
-        return _escape(" ".join(words))
-    return f"{_escape(' '.join(words[:EDGE_WORDS]))},{_escape(' '.join(words[-EDGE_WORDS:]))}"
+    runs = [run.split() for line in sentence.split("\n") for run in _JOINT.split(plain(line))]
+    runs = [run for run in runs if len(run) >= FEWEST_WORDS] or [max(runs, key=len)]
+    if len(runs) == 1 and len(runs[0]) <= 2 * EDGE_WORDS:
+        return _escape(" ".join(runs[0]))
+    return f"{_escape(' '.join(runs[0][:EDGE_WORDS]))},{_escape(' '.join(runs[-1][-EDGE_WORDS:]))}"
 
 
 def _row(row: str) -> str:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from agent.evidence.figures import Figure, figures
 from agent.evidence.index import Passage, best_first
@@ -18,6 +19,8 @@ RETOLD_BELOW = 0.6  # closeness
 SAYS_ABOVE = 0.4  # the share of a claim's weight in one sentence
 PASSAGE_TOKENS = 110
 
+ELSEWHERE = "the source has {}, but perhaps about something else"
+
 _FOOTNOTE = re.compile(r"\[\d{1,3}\]")
 # Words that tie a sentence into an answer, which its source has no need of.
 _CONNECTIVE = re.compile(
@@ -31,6 +34,21 @@ _RELATIVE_TIME = (
     r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|tonight|ago"
     r"|(?:this|last|next) (?:year|month|week))\b"
 )
+
+
+class Detail(NamedTuple):
+    """A figure, name or quotation, and how it fares in a source."""
+
+    text: str
+    found: bool | None
+    doubt: str = "the source may only imply {}"  # why `found` is None
+    sentences: tuple[int, ...] = ()  # where a figure is, or what stands in the detail's place
+
+    @property
+    def reason(self) -> str:
+        return (self.doubt if self.found is None else "the source does not have {}").format(
+            self.text
+        )
 
 
 class Reading:
@@ -133,6 +151,8 @@ class Match:
         centres = self._best_in_text(preferred) or self.nearest
         # With no word in common, the beginning shows what the source is about.
         run = self.index.grow(centres[0] if centres else 0, PASSAGE_TOKENS, self.scores)
+        if centres and run.start and self.index.same_table(run.start - 1, run.start):
+            run = range(centres[0], centres[0] + 1)  # without a header, more rows only hide it
         return self.index.sentences[centres[0]] if centres else "", self.index.passage(run)
 
     def _best_in_text(self, sentences: Iterable[int]) -> list[int]:

@@ -9,6 +9,14 @@ from agent.evidence.words import COMMON_WORDS, fold, language, stem, words
 _TOKEN = re.compile(r"[^\W_]+(?:(?:\.[A-Z]\b)+\.?)?")
 _QUOTATION = re.compile(r'(?<!\w)"([^\s"][^"]*)"|“([^”]+)”|„([^“]+)“|«([^»]+)»|「([^」]+)」')
 _PEOPLE = re.compile(r"(?<=\w{4})(?:ian|ean|an|ese|ish)s?$")  # Italian, of Italy
+_LABEL = re.compile(r"[^:|]{1,40}:\s|[A-Z]\w*(?: (?:[A-Z]\w*|for|and|of|&)){0,4} [-–—] ")
+_LETTERED = re.compile(r"\b([^\W\d_]{3,}) ([A-Z]|[IVX]{2,4})(?![\w'’&-]|\.\w)")
+# A verb after a sentence's first word shows a name, where "Store the rice" has an order.
+_VERB = (
+    r"(?:['’]s| (?:is|was|are|were|has|have|had|will|can|does|did|said|says|became|won|wrote|made"
+    r"|built|sold|took|led|began)| \w+ed (?:[\d$]+|the|an?|its?|his|her|their|to|in|on|at|from|by)"
+    r"| \w+s (?:[\d$]+|the|an?|its))\b"
+)
 _OMISSION = re.compile(r"\.\.\.|…|\[[^\]]*\]")
 # Capitalised without naming anything that a source has to name too.
 _TITLES_MONTHS_AND_UNITS = (
@@ -23,7 +31,7 @@ def names(claim: str, *, openers: bool = False) -> list[str]:
     """The runs of capitalised words; with `openers`, even those that any word would be there."""
     if language(claim) == "de":  # where every noun has a capital
         return []
-    label = re.match(r"[^:|]{1,40}:\s", claim)
+    label = _LABEL.match(claim)
     text = claim[label.end() :] if label else claim
     runs: list[list[int]] = []
     for token in _TOKEN.finditer(text):
@@ -58,6 +66,8 @@ def parts(name: str) -> list[str]:
 
 def has_name(index: Index, name: str) -> bool:
     """Whether the source has the name, part of it, another spelling, or what it stands for."""
+    if " " in name and index.matching(rf"{re.escape(fold(name))}\b"):
+        return True
     wanted = parts(name)
     if present := list(filter(index.holding, wanted)):
         return not _is_namesake(index, name, present)
@@ -68,6 +78,8 @@ def has_name(index: Index, name: str) -> bool:
     if name.isupper():
         spelled = r"(?:\.|\w+[ -](?:(?:of|and|for|the) )*)".join(map(re.escape, letters))
         return len(letters) <= 6 and bool(index.matching(rf"\b{spelled}"))
+    if len(name) > 2 and re.search(rf"\b{re.escape(name)}[a-z]+ [A-Z]", index.texts[0]):
+        return True  # "the Fed"
     outline = "[aeiouy]*".join(["", *map(re.escape, re.sub("[aeiouy]", "", letters)), ""])
     return len(letters) > 5 and bool(index.matching(rf"\b{outline}\b"))
 
@@ -94,6 +106,18 @@ def is_proper(index: Index, word: str) -> bool:
     if word.endswith(("s", "ly", "ing", "ed")):
         return False
     return not re.search(rf"\b{re.escape(word.lower())}\b", index.texts[0])
+
+
+def is_surely_name(index: Index, word: str, sentence: str) -> bool:
+    """Whether it is the subject of a verb, or has its capital within some sentence."""
+    word = re.escape(word)
+    within = re.search(rf"{word}(?<=[a-z,] {word})\b", f"{sentence}\n{index.texts[0]}")
+    return bool(within or re.search(word + _VERB, sentence))
+
+
+def lettered(text: str) -> list[tuple[str, str]]:
+    """The two parts of each name such as "vitamin C" or "World War II"."""
+    return [pair for pair in _LETTERED.findall(text) if fold(pair[0]) not in _NOT_NAMES]
 
 
 def quotations(claim: str) -> list[str]:

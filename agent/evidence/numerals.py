@@ -19,6 +19,7 @@ _NUMERALS = {
     **{word: n for n, word in enumerate(_ORDINALS.split())},
     **{word: 20 + 10 * n for n, word in enumerate(_TENS.split())},
 }
+TIMES = {"once": 1, "twice": 2, "thrice": 3}
 SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "lakh": 1e5, "crore": 1e7}
 SCALES |= {"million": 1e6, "billion": 1e9, "trillion": 1e12, "mn": 1e6, "bn": 1e9, "tn": 1e12}
 SCALES |= {"millionen": 1e6, "milliarden": 1e9, "万": 1e4, "亿": 1e8, "億": 1e8}
@@ -75,8 +76,10 @@ def readings(digits: str) -> set[float]:
 
 def spelled_value(spelled: str) -> float:
     """The value of number words."""
+    if (folded := fold(spelled)) in (*TIMES, "a", "an"):
+        return TIMES.get(folded, 1)
     total = group = 0.0
-    for word in re.split(r"[\s-]", fold(spelled)):
+    for word in re.split(r"[\s-]", folded):
         if word in _NUMERALS:
             group += _NUMERALS[word]
         elif word in SCALES:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
 from agent.evidence.index import LONGEST_SENTENCE, Index, Passage, best_first
 from agent.evidence.words import language, terms, words
@@ -12,6 +12,7 @@ from agent.evidence.words import language, terms, words
 __all__ = ["Passage", "Selection", "best_passages"]
 
 PASSAGE_TOKENS = 110
+HEADINGS = 2  # shown above a passage: "Removed" means little without "Version 2"
 CANDIDATES = 100  # sentences considered for each query, besides each document's best
 GOOD_MATCH = 0.6  # of the best score
 SAME_ABOVE = 0.8  # the share of a passage's word pairs that another has too
@@ -97,6 +98,7 @@ class _Basket:
                 self._counts[self.index.document(centre)] += 1
                 self._seen.append(pairs)
                 self._add_table_header(run)
+                self._add_headings(run)
                 yield True
             elif not scores or (misfits := misfits + 1) == 3:
                 return
@@ -115,6 +117,15 @@ class _Basket:
             first -= 1
         if first not in self._taken:
             self._add(range(first, first + 1))
+
+    def _add_headings(self, run: range) -> None:
+        """Or else a passage would seem to stand under the last heading shown."""
+        for heading in islice(self.index.outline.above(run.start), HEADINGS):
+            is_title = not heading or self.index.document(heading - 1) != self.index.document(
+                heading
+            )
+            if heading not in self._taken and not is_title:
+                self._add(range(heading, heading + 1))
 
     def _add(self, run: range) -> bool:
         """Take a run if it fits, joining it to those that it touches."""

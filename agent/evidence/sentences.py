@@ -16,7 +16,7 @@ _BREAK = re.compile(
 )
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:[^\s()]|\([^\s()]*\))*\)")
 _MARKUP = re.compile(
-    r"^(?:(?:#{1,6}|[-*+•>]|\d{1,3}[.)]) )+|^\||\|$|`|\*\*|~~|</?su[pb]>"
+    r"`([^`]+)`|^(?:(?:#{1,6}|[-*+•>]|\d{1,3}[.)]) )+|^\||\|$|`|\*\*|~~|</?su[pb]>"
     r"|(?<!\w)[*_]{1,2}(?=[^\s*_])|(?<=[^\s*_])[*_]{1,2}(?!\w)|\\(?=[^\w\s])"
 )
 # In a PDF a full line that stops short of punctuation goes on, even to a name or a number.
@@ -26,7 +26,7 @@ _FIRM = re.compile(r"(?:(?<=Bros|Corp)|(?<=Inc|Ltd))\.['’]? (?!(?:They?|This|I
 _ROW = re.compile(r" {0,8}\|")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|[a-z]\.[a-z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Sen|Rep|Rev|Lt|Col|Capt|Nos?|Nr"
-    r"|Fig|Vol|vs|pp?|ca?|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|(?m:^)\s*\d\d?)\.\Z"
+    r"|Fig|Vol|vs|pp?|ca?|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|(?m:^)\s*\d\d?|# \d\d?)\.\Z"
 )
 
 
@@ -65,4 +65,4 @@ def _pieces(text: str, start: int, end: int, longest: int | None) -> Iterator[Sp
 def plain(markdown: str) -> str:
     """A line as a reader sees it: without bullets, emphasis, link targets or a row's outer bars."""
     text = _LINK.sub(r"\1", markdown.replace("\0", ""))
-    return " ".join(_MARKUP.sub("", " ".join(text.split())).split())
+    return " ".join(_MARKUP.sub(r"\1", " ".join(text.split())).split())

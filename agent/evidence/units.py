@@ -40,7 +40,7 @@ _SPELLINGS: dict[str, dict[float, str]] = {
         1609.34: "mi|mile",
     },
     "area": {
-        0.0929: "sq ft|square foot|square feet",
+        0.0929: "ft²|sq ft|square foot|square feet",
         1: "m²|m2|sq m|square metre|square meter",
         4046.86: "acre",
         1e4: "ha|hectare",
@@ -148,7 +148,8 @@ _NAMES = "|".join(map(_pattern, sorted(_UNITS, key=len, reverse=True)))
 _UNIT = re.compile(rf"\+?[\s-]?({_NAMES})(?![^\W_]|['’]\w)", re.IGNORECASE)
 # No word looks like these: "rpm", "dB", "IU", "mmol".
 _SYMBOL = re.compile(
-    r"[ \u00a0]?([b-df-hj-np-tv-xzµμ]{2,4}|[a-zµμ]{1,2}[A-Z][A-Za-z]?|[mµμn]?mol|[kM]?Ω|IU)\b"
+    r"[ \u00a0]?(?!vs\b)"
+    r"([b-df-hj-np-tv-xzµμ]{2,4}|[a-zµμ]{1,2}[A-Z][A-Za-z]?|[mµμn]?mol|[kM]?Ω|IU)\b"
 )
 _PER = re.compile(r" ?/| (?:per|an?|for each|for every)\b")
 CURRENCY = re.compile(r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|INR))\s?\Z")

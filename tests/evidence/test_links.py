@@ -12,6 +12,10 @@ HTML = """<!doctype html><meta charset="utf-8"><h1>Aero</h1>
    10 hours with <a href="/x">Wi-Fi</a> on, says <i>R&amp;D</i>.</p>
 <ul><li id="item">Run <code>make_all</code> to build.</li></ul>
 <table><tr><td>Model<td>Price<tr id="row"><td>Aero<td>$899</table>
+<p id="note">The hinge,<sup><a href="#n">[4]</a></sup> made of steel, opens flat.</p>
+<p id="area">It covers 600 cm<sup>2</sup> of a desk when shut.</p>
+<p id="code">Drivers call <code>__init__</code> with <code>**options</code> first.</p>
+<p id="break">Shop hours<br>monday to friday, all day.</p>
 <p id="chinese">它很轻。键盘有背光，非常好用。</p>
 """
 TEXT = """# Aero
@@ -27,6 +31,15 @@ with [Wi-Fi](/x) on, says *R&D*.
 | --- | --- |
 | Aero | $899 |
 
+The hinge, made of steel, opens flat.
+
+It covers 600 cm^2 of a desk when shut.
+
+Drivers call `__init__` with `**options` first.
+
+Shop hours
+monday to friday, all day.
+
 它很轻。键盘有背光，非常好用。
 """
 CLAIMS = {
@@ -34,6 +47,10 @@ CLAIMS = {
     "long": "The battery lasts 10 hours",
     "item": "Build it with make_all",
     "row": "The Aero costs $899",
+    "note": "The hinge is steel",
+    "area": "It covers a desk",
+    "code": "Drivers call it with options",
+    "break": "The shop hours are monday to friday",
     "chinese": "键盘有背光",
 }
 

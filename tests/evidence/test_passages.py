@@ -145,3 +145,15 @@ def test_passages_are_exact_apart_on_one_page_and_within_budget(texts, queries, 
         assert passage.page == (text.count("\f", 0, passage.start) or None)
         assert "\f" not in passage.text
         assert "[Page" not in passage.text
+
+
+def test_a_passage_brings_its_own_headings():
+    changes = "\n".join(f"- {filler(1, n)}" for n in range(30))
+    log = "".join(
+        f"## {n}. Release\n\n### Changed\n\n```\n# a comment\n```\n\n{changes}\n- {last}\n\n"
+        for n, last in enumerate(["Added sound.", "Dropped fax.", "Added colour."], 1)
+    )
+    passages = best_passages([f"# Changelog\n\n{log}"], ["dropped fax"], 350).passages
+    shown = "\n".join(p.text for p in sorted(passages, key=lambda p: p.start))
+    before, _, _ = shown.partition("Dropped fax.")
+    assert [line for line in before.splitlines() if "#" in line] == ["## 2. Release", "### Changed"]
