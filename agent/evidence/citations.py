@@ -158,12 +158,13 @@ class _Checker:
         return [worked_out(*each) for each in own if each[0].found or not excused(*each)]
 
     def _is_misplaced(self, detail: Detail, text: str, n: int, other: int) -> bool:
-        """Whether a figure is said of source n's subject, while the other has its own."""
+        """Whether a figure from the other source is said of something that only n is about."""
         clause = next((c for c in CLAUSE_BREAK.split(text) if detail.text in c), "")
         named = names(clause) if figures(detail.text) else []
         ours, theirs = (partial(has_name, self.reading(m).index) for m in (n, other))
         is_ours = bool(named) and all(map(ours, named)) and not any(map(theirs, named))
-        return is_ours and any(theirs(name) and not ours(name) for name in names(text))
+        has_own = any(theirs(name) and not ours(name) for name in names(text))
+        return is_ours and (has_own or bool(detail.sentences))
 
 
 def _rank(citation: Citation) -> int:

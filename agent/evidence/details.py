@@ -15,6 +15,7 @@ from agent.evidence.words import fold, terms
 
 OPPOSITE = "the passage may say the opposite of {}"
 
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _NUMERALS = {"ii", "iii"}  # "World War II" is no rival of "the Second World War"
 
 
@@ -25,6 +26,7 @@ def details(match: Match, text: str) -> list[Detail]:
         *filter(None, (look_for(match, text, figure, claimed) for figure in claimed)),
         *_names(match, text),
         *_wrong_letters(match, text),
+        *(Detail(a, bool(match.index.matching(re.escape(fold(a))))) for a in _EMAIL.findall(text)),
         *(Detail(f"“{word}”", found, OPPOSITE, at) for word, found, at in opposites(match, text)),
         *(Detail(f"“{q}”", names.has_quotation(match.index, q)) for q in names.quotations(text)),
     ]

@@ -115,10 +115,11 @@ class _Search:
         if not (figure.kind or is_ordinal):
             return None  # "one of the", "once it boils"
         near = (f for i in self.match.nearest[:3] for f in self.match.reading.figures(i))
-        if any(other.states(figure) or other.converts_to(figure) for other in near):
+        if any(other.states(figure) for other in near):
             return None
         for i in self.match.saying(self.other_terms):
-            if self._fit(i, is_rival):
+            is_converted = any(map(self._converts, self.match.reading.figures(i)))
+            if self._fit(i, is_rival) and not is_converted:
                 return Detail(figure.label, False, sentences=(i,))
         return None
 

@@ -33,6 +33,12 @@ from tests.evidence.test_citations import BREAD, REVIEW, only, sources
         ("It gained a {} compiler.", "Just-In-Time", "JIT", "LLVM"),
         ("Tankers cross the {} daily.", "Persian Gulf", "Persian Gulf", "Red Sea"),
         ("The sailor became the {} to win the harbour cup.", "23rd person", "first woman", None),
+        (
+            "Groups write to {} first.",
+            "info@mill.example",
+            "Info@mill.example",
+            "groups@mill.example",
+        ),
         ("{} your doctor if the rash spreads.", "Contact", "Consult", None),
         ("{} leftovers in the fridge.", "Keep", "Store", None),
         ("{} the city's largest parks.", "It is the third of", "It is one of", None),
@@ -71,6 +77,16 @@ def test_figures_cannot_change_places_between_sources(aster, birch, found):
     pages = sources("The Aster costs $999.", "The Birch costs $749.")
     answer = f"The Aster costs ${aster} and the Birch costs ${birch} [1][2]."
     assert [citation.found for citation in check(answer, pages)] == [found, found]
+
+
+def test_a_source_that_has_another_figure_for_its_subject_disagrees():
+    pages = sources("The Aster 14 costs $999.", "The Birch 15 costs $749.")
+    assert check("The Birch 15 costs $999 [1][2].", pages)[1].found is False
+
+
+def test_a_span_is_not_borne_out_by_another_steps():
+    recipe = "Bake for 60 minutes. Let the loaf cool for 10 minutes."
+    assert only("Let the loaf cool for an hour.", recipe).found is False
 
 
 def test_a_figure_in_a_heading_holds_only_for_its_section():
