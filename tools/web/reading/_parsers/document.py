@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# Stands on each page of a PDF that is only a picture.
+NO_TEXT_LAYER = "[This page is a picture with no text layer; any words in it were not read.]"
+
 
 @dataclass(frozen=True)
 class Document:
