@@ -181,6 +181,43 @@ def test_any_bytes_give_text_or_a_reason(start, rest):
         assert "\f" not in document.text
 
 
+@pytest.mark.parametrize(
+    ("row", "cells"),
+    [
+        ('TV,"55,300', 'TV | "55 | 300'),
+        ('TV,55,"1,300', "TV | 55 | 1,300"),
+        ('TV,"55\nwide" ,300', "TV | 55 wide | 300"),
+        ('TV,55",300', 'TV | 55" | 300'),
+    ],
+)
+@pytest.mark.parametrize("desk", ["Desk", '"Desk"'])
+def test_a_stray_quote_in_a_csv_stays_in_its_row(row, cells, desk):
+    text = parse(f"Item,Size,Price\n{row}\nLamp,3,20\n{desk},4,90".encode(), name="a.csv").text
+    assert text.splitlines()[2:] == [f"| {cells} |", "| Lamp | 3 | 20 |", "| Desk | 4 | 90 |"]
+
+
+def test_docx_headers_footers_and_comments_are_read_once():
+    file = docx.Document()
+    paragraph = file.add_paragraph("Pay within ")
+    file.add_comment(paragraph.add_run("14 days"), "Make it 30.", author="Bo")
+    for section in (file.sections[0], file.add_section()):
+        section.header.is_linked_to_previous = False
+        section.header.paragraphs[0].text = "Invoice 4471"
+    first = file.sections[0]
+    first.first_page_header.paragraphs[0].text = "Switched off"
+    first.footer.paragraphs[0].text = "IBAN GB12"
+    number = f"<w:fldSimple xmlns:w='{nsmap['w']}' w:instr='PAGE'><w:r><w:t>1</w:t></w:r>"
+    first.footer.add_paragraph("Page ")._p.append(parse_xml(f"{number}</w:fldSimple>"))
+    assert parse(saved(file)).text.split("\n\n") == [
+        "Page header: Invoice 4471",
+        "Pay within 14 days",
+        "Page footer: IBAN GB12",
+        "Comment by Bo on “14 days”: Make it 30.",
+    ]
+    first.different_first_page_header_footer = True
+    assert "Switched off" in parse(saved(file)).text
+
+
 def test_docx_formatting_that_changes_a_figure_is_kept():
     file = docx.Document()
     paragraph = file.add_paragraph("Pay ")
