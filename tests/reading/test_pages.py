@@ -329,3 +329,49 @@ def test_an_icon_in_a_cell_gives_its_label(icon):
 )
 def test_formatting_that_changes_a_figure_is_kept(html, text):
     assert after_the_story(f"<div>{html}</div>") == text
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<div class='plan popular'><h2>Pro</h2><p>{} for $15</p><button>Buy</button></div>",
+        "<div class=plan>Free</div><div class='plan recommended'>{}<button>Ask</button></div>",
+        "<form action=/cart/add><span>49,99 €</span><p>{}</p><button>Add</button></form>",
+        "<div id=chocolate-chip-cookie-recipe><h2>Ingredients</h2><ul><li>225 g {}</ul></div>",
+        "<div id=informed-consent><p>{}: patients must sign before surgery.</p></div>",
+        "<div class=section id=copyright-law><h2>{}</h2></div>",
+        "<dl><dt id=re.search>{}(pattern)</dt><dd>Scans.</dd></dl>",
+        "<div class=menu><div class=menu-item><h3>{}</h3><span>8.50</span></div></div>",
+        "<div class=share-price>{}: 412.5p</div>",
+        "<p>{}: <a href=tel:1>0113 496 0000 000</a></p>",
+        "<p><a href=mailto:a@b.org>{}@harbour.org</a></p>",
+        "<h2>Member states</h2><ul><li><a href=/a>Austria</a><li><a href=/b>{}</a></ul>",
+        "<p>The members are:</p><ul><li><a href=/a>{}</a></ul>",
+        "<figure><table><tr><td>1<td>2</table><figcaption class=caption>{}</figcaption></figure>",
+    ],
+)
+def test_content_that_looks_like_furniture_stays(html):
+    assert "Wanted" in after_the_story(html.format("Wanted"))
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<div class=cookie-notice><p>Unseen cookies count our visitors.<button>OK</button></div>",
+        "<div class=share><p>Unseen: tell your friends about it</p><a href=/x><svg/></a></div>",
+        "<div class=popular><h2>Unseen</h2><a href=/x>A kettle for $20 that we like</a></div>",
+        "<form><p>Unseen news in your inbox, every single morning.</p><input></form>",
+        "<h2>Related stories</h2><ul><li><a href=/a>Unseen</a></ul>",
+        "<p><a href='mailto:?subject=Lamps'>Unseen</a></p>",
+        "<figure><img src=a><figcaption>Unseen</figcaption></figure>",
+    ],
+)
+def test_furniture_within_the_main_text_still_goes(html):
+    assert "Unseen" not in after_the_story(html)
+
+
+@pytest.mark.parametrize("tag", ["main", "div"])
+def test_a_price_stays_beside_a_long_description(tag):
+    top = "<div class=top><h1>Kettle</h1><div class=price>$49.99</div><div>In stock</div></div>"
+    text = read(f"{MENU}<{tag}>{top}<div class=description>{STORY}</div></{tag}>").text
+    assert text.startswith("# Kettle\n\n$49.99\n\nIn stock\n\nParagraph 0")

@@ -2,46 +2,24 @@
 
 1. Drop what the page itself calls furniture: navigation, notices, sidebars, comments.
 2. Around an article, drop the teasers of other pages.
-3. Narrow down to the element that holds nearly all the remaining prose.
-4. Drop bare links, unless links are what the page is for, and the badges around forum posts.
+3. Narrow down to the element that holds nearly all the remaining prose, but not past a price.
+4. Drop bare links, unless they are what a page or a list is for, and the badges of forum posts.
 5. Drop repeated paragraphs.
 """
-
-# ruff: noqa: SIM905
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
-from .folds import is_title, unfolds
-from .layout import HEADINGS, Block, Box, Element, Layout
-from .looks import is_hidden, text_of
+from .folds import unfolds
+from .layout import HEADINGS, Block, Box, Layout
+from .names import COMMENTS, EVERYDAY, LIKELY, MAYBE, SURELY, is_variant, leads_elsewhere, names_of
 
-# Words in a class, id or role. "<" marks a tag. Sites misuse all of these, so each group has a
-# limit: a word that would remove more than that share of the page describes its content.
-_SURELY = frozenset("<nav <footer <dialog <hidden cookie consent gdpr".split())
-_LIKELY = frozenset(
-    """<aside <button <form <menu <noscript <figcaption
-    nav navbar navigation subnav menu submenu menubar megamenu breadcrumb breadcrumbs masthead
-    topbar toolbar sidebar complementary pagination pager toc skip footer contentinfo colophon
-    copyright dialog modal popup popover drawer dropdown tooltip newsletter subscribe subscription
-    signup login share sharing social related recommended popular trending ad ads advert
-    advertisement promo sponsored tags byline bio signature reactions feedback respond actions
-    search filter filters cart caption reviews disclaimer""".split()
-)
-_MAYBE = frozenset("meta author btn button buttons cta hidden banner widget".split())
-_COMMENTS = frozenset({"comment", "comments"})
-_CALLOUTS = frozenset(
-    """warning caution danger important attention alert notice note tip hint info callout
-    admonition footnote footnotes""".split()
-)
-_CALLOUT_OPENING = re.compile(r"\W*(?:warning|caution|danger|important|note|tip)\b", re.I)
-
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
-# Such classes ("has-sidebar", "tag-social", "md:hidden") do not say what the element is.
-_NOT_A_NAME = re.compile(r"(?<!\S)(?:(?:tag|category|has|with|no|is)-|[^\s:\[]*[:\[])\S*")
+_CURRENCY = r"(?:[$¢-¥₠-₿]|\b(?:USD|EUR|GBP|CHF|kr|zł)\b)"
+_PRICE = re.compile(rf"{_CURRENCY}\s?\d|\d\s?{_CURRENCY}")
+_DIGIT = re.compile(r"\d")
+_CONTROLS = ("button", "input", "select", "textarea", "iframe")
 _TEXT_TAGS = ("p", "pre", "table", "ul", "ol", "dl", "section")
 
 # Sizes in bytes.
@@ -53,11 +31,11 @@ _SHORT_POST = 600  # Less is no article, and the comments below it are the conte
 def main_content(layout: Layout, *, discussion: bool) -> list[Block]:
     """The blocks worth reading. In a `discussion`, comments are among them."""
     page = _Page(layout)
-    page.drop(_SURELY, limit=0.9)
+    page.drop(SURELY, limit=0.9)
     if not discussion:
         page.drop_comments()
-    page.drop(_LIKELY, limit=0.5)
-    page.drop(_MAYBE, limit=0.1)
+    page.drop(LIKELY, limit=0.5)
+    page.drop(MAYBE, limit=0.1)
     if not discussion:
         page.drop_teasers()
     core = page.core()
@@ -65,7 +43,8 @@ def main_content(layout: Layout, *, discussion: bool) -> list[Block]:
     if not any(block.tag == "h1" for block in blocks):
         blocks[:0] = [block for block in page.kept(0, core.start) if block.tag == "h1"][-1:]
     if sum(block.linked for block in blocks) < 0.2 * sum(block.size for block in blocks):
-        blocks = [block for block in blocks if not _is_bare_link(block)]
+        lists = set() if discussion else _introduced_lists(blocks)
+        blocks = [block for block in blocks if block.list_id in lists or not _is_bare_link(block)]
     if discussion:
         blocks = [block for block in blocks if not _is_badge(block)]
     return _without_repeats(blocks)
@@ -95,7 +74,7 @@ class _Page:
     def _index(self, parent: Box) -> None:
         for box in parent.children:
             self._boxes.append(box)
-            for name in _names(box.element):
+            for name in names_of(box.element):
                 self._named[name].append(box)
             self._index(box)
 
@@ -115,7 +94,26 @@ class _Page:
             boxes = list(_outermost(self._named[name], bulk, most))
             if sum(map(bulk, boxes)) <= most:
                 for box in boxes:
-                    self._remove_named(box, name)
+                    if name not in EVERYDAY or not self._is_subject(box, name):
+                        self._remove_named(box, name)
+
+    def _is_subject(self, box: Box, name: str) -> bool:
+        """Furniture is there to be clicked. In the main text, a box that is to be read is not."""
+        blocks = self.kept(box.start, box.end)
+        size = sum(block.size for block in blocks)
+        if not self._is_in_main(box) or sum(block.linked for block in blocks) >= 0.3 * size:
+            return False
+        if is_variant(box.element, name) or any(_PRICE.search(block.text) for block in blocks):
+            return True  # Even beside a button, since something is on offer.
+        if next(box.element.iter(*_CONTROLS), None) is not None:
+            return False
+        if box.element.find(".//a") is not None:  # Icons are links without text.
+            return sum(map(_prose, blocks)) > _LONG
+        return size > _LABEL or any(_DIGIT.search(block.text) for block in blocks)
+
+    def _is_in_main(self, box: Box) -> bool:
+        mains = self._named["<main"] or self._named["<article"]
+        return any(main.start <= box.start and box.end <= main.end for main in mains)
 
     def _remove_named(self, box: Box, name: str) -> None:
         """Spare what is only folded away, but not what is hidden within it."""
@@ -127,14 +125,14 @@ class _Page:
         inner = box.children.copy()
         while inner:
             child = inner.pop()
-            if name in _names(child.element):
+            if name in names_of(child.element):
                 self._remove_named(child, name)
             else:
                 inner += child.children
 
     def drop_comments(self) -> None:
         before = self._keep.copy()
-        self.drop(_COMMENTS, limit=0.85)
+        self.drop(COMMENTS, limit=0.85)
         if self._totals(self._prose).whole < _SHORT_POST:
             self._keep = before
 
@@ -171,10 +169,17 @@ class _Page:
                 or best.end - best.start < 3
                 or best.element.tag in _TEXT_TAGS
                 or any(_belong_together(best, other) for other in others)
+                or self._has_price_beside(best, box)
             ):
                 break
             box = best
         return box
+
+    def _has_price_beside(self, best: Box, box: Box) -> bool:
+        """A product's price and stock are too short to count as prose beside its description."""
+        beside = self.kept(box.start, best.start) + self.kept(best.end, box.end)
+        is_central = self._is_in_main(box) or any(block.tag == "h1" for block in beside)
+        return is_central and any(map(_is_price, beside))
 
 
 def _outermost(boxes: list[Box], bulk: _Totals, most: float) -> Iterator[Box]:
@@ -198,39 +203,25 @@ def _prose(block: Block) -> float:
     return max(least, block.size - block.linked - _LABEL)
 
 
-def _names(element: Element) -> set[str]:
-    if element.tag == "button" and is_title(element):
-        return set()
-    label = f"{element.get('class', '')} {element.get('role', '')}"
-    if element.tag not in HEADINGS and element.tag != "section":  # Their ids repeat their titles.
-        label += " " + element.get("id", "")
-    names = set(_words(label))
-    names.add("<main" if element.get("role") == "main" else "<" + element.tag)
-    if is_hidden(element):
-        names.add("<hidden")
-    if element.tag == "aside" and _is_callout(element, names):
-        names -= {"<aside", "complementary"}
-    return names
-
-
-@lru_cache(maxsize=512)  # A page uses the same few classes many times.
-def _words(label: str) -> tuple[str, ...]:
-    return tuple(word.lower() for word in _WORD.findall(_NOT_A_NAME.sub("", label)))
-
-
-def _is_callout(aside: Element, names: set[str]) -> bool:
-    """Whether an aside is a note within the text, and not a sidebar beside it."""
-    says_so = names & _CALLOUTS or _CALLOUT_OPENING.match(text_of(aside))
-    return bool(says_so) and any(
-        outer.tag in ("main", "article") or outer.get("role") == "main"
-        for outer in aside.iterancestors()
-    )
-
-
 def _belong_together(best: Box, other: Box) -> bool:
     """A short introduction or section is still part of the text that it stands beside."""
     a, b = best.element, other.element
     return b.tag in _TEXT_TAGS or (a.tag, a.get("class")) == (b.tag, b.get("class"))
+
+
+def _is_price(block: Block) -> bool:
+    return block.size <= _LONG and not _is_link(block) and bool(_PRICE.search(block.text))
+
+
+def _introduced_lists(blocks: list[Block]) -> set[int]:
+    """The lists that a heading or a colon makes part of the text, such as one of countries."""
+    return {
+        block.list_id
+        for before, block in pairwise(blocks)
+        if block.list_id not in (0, before.list_id)
+        and (before.tag in HEADINGS[1:] or before.text.endswith(":"))
+        and not leads_elsewhere(before.text)
+    }
 
 
 def _is_bare_link(block: Block) -> bool:

@@ -134,7 +134,8 @@ class Layout:
         child = Box(element, start)
         if tag == "a" and (address := element.get("href")) is not None:
             # A heading that links to itself is only a heading.
-            in_link = not (self._tag in HEADINGS and address.startswith("#"))
+            is_anchor = self._tag in HEADINGS and address.startswith("#")
+            in_link = not (is_anchor or _is_contact(element, address))
         first = len(self._pieces)
         self._walk(element, child, in_link)
         if len(self.blocks) > start:  # A link or a custom element around blocks.
@@ -231,6 +232,11 @@ class Layout:
         headed = box.element.find(".//th") is not None
         self.blocks.append(Block(table(rows), "table", size, 0 if headed else linked))
         box.children.clear()
+
+
+def _is_contact(link: Element, address: str) -> bool:
+    """Whether a link spells out a phone number or an email address, which is a fact in itself."""
+    return address.startswith(("tel:", "mailto:")) and bool(re.search(r"[@\d]", text_of(link)))
 
 
 def _is_word_end(element: Element) -> bool:
