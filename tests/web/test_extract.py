@@ -1,22 +1,29 @@
 import io
+import re
 
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
 from agent import File
 from agent.events import ToolFinished, only
 from tests.fakes.model import call
-from tools.web.extract import split
+from tools.web.reading.parts import split
 
 LONG = "\n\n".join(f"Hive number {n} stood in a meadow beside the river." for n in range(600))
+HIVES = [f"Hive number {n} stood in a meadow beside the river all summer." for n in range(1, 501)]
+SCAN = Image.new("L", (9, 9))
 
 
 def pdf(*texts):
     file = io.BytesIO()
     canvas = Canvas(file)
     for text in texts:
-        canvas.drawString(72, 700, text)
+        if text is SCAN:
+            canvas.drawInlineImage(SCAN, 0, 0, 595, 842)
+        else:
+            canvas.drawString(72, 700, text)
         canvas.showPage()
     canvas.save()
     return file.getvalue()
@@ -50,6 +57,44 @@ async def test_a_pdf_is_known_by_its_bytes_and_quoted_by_page(dogeared, web):
         result = await dogeared.tool("extract_content", url=url, question=question)
         assert "> [Page 40] The queen is called Maud." in result.text
         assert "200 pages" in result.text
+
+
+async def test_a_link_to_a_page_of_a_pdf_opens_there(dogeared, web):
+    url = web.page("/hives.pdf", body=pdf(*HIVES)).url
+    text = (await dogeared.tool("extract_content", url=f"{url}#page=377&zoom=50")).text
+    assert text.splitlines()[1:3] == ["> [Page 377]", f"> {HIVES[376]}"]
+    last = int(re.findall(r"\[Page (\d+)", text)[-1])
+    part = int(re.findall(r"part=(\d+)", text)[0])
+    onward = await dogeared.tool("extract_content", url=f"{url}#page=377", part=part)
+    assert onward.text.splitlines()[1] == f"> [Page {last + 1}]"
+    asked = await dogeared.tool("extract_content", url=f"{url}#page=377", question="Which hive?")
+    assert HIVES[376] in asked.text
+
+
+async def test_a_page_past_the_end_is_said_not_to_exist(dogeared, web):
+    for pages in (500, 2):
+        url = web.page(f"/{pages}.pdf", body=pdf(*HIVES[:pages])).url
+        for asked in ({"url": url, "question": "page 900"}, {"url": f"{url}#page=900"}):
+            result = await dogeared.tool("extract_content", **asked)
+            assert f"There is no page 900: this document has {pages} pages." in result.text
+        result = await dogeared.tool("extract_content", url=url, question="page 2")
+        assert "There is no" not in result.text
+
+
+async def test_scanned_pages_are_named_whichever_passages_are_shown(dogeared, web):
+    url = web.page("/mixed.pdf", body=pdf(*HIVES, SCAN, SCAN, SCAN, "", SCAN)).url
+    result = await dogeared.tool("extract_content", url=url, question="hive number 7")
+    assert "no text layer went unread on 4 of its pages: 501–503, 505." in result.text
+
+
+async def test_every_part_of_a_table_has_the_names_of_its_columns(dogeared, web):
+    rows = "".join(f"Hive {n},{n}\n" for n in range(2000))
+    url = web.page("/hives.csv", body=f"Yield\nName,Kilos\n{rows}").url
+    lines = (await dogeared.tool("extract_content", url=url, part=3)).text.splitlines()
+    assert lines[1:3] == ["> | Name | Kilos |", "> | --- | --- |"] and "| Hive " in lines[3]
+
+    url = web.page("/hives.md", body=f"Name|Kilos\n-|-\nHive|1\n\n{LONG}".encode()).url
+    assert "Kilos" not in (await dogeared.tool("extract_content", url=url, part=2)).text
 
 
 async def test_what_cannot_be_read_is_explained(dogeared, web):

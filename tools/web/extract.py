@@ -11,11 +11,13 @@ from tools._wording import count
 from tools.web.pages import already_read, cite_old_copy, is_fresh, note_fetched, read_page
 from tools.web.quoting import WEAK, quote
 from tools.web.reading import Reader
+from tools.web.reading.parts import carried_over, from_page, page_notes, split
 from tools.web.sites import Sites
 
 LONGEST_QUESTION = 1_000
 PART_BYTES_PER_TOKEN = 8  # so a part is about twice the evidence of a search, in any script
 _BARE_ADDRESS = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
+_PAGE_IN_FRAGMENT = re.compile(r"(?:^|[&#])page=0*([1-9]\d{0,8})\b", re.I)
 
 
 @tool(seconds=45, once=True, outside=True)
@@ -24,10 +26,13 @@ async def extract_content(
 ) -> Result:
     """Read a web page or PDF: the passages on a question, or else part by part."""
     url = url.strip().removeprefix("<").removesuffix(">")
-    if name := _attachment_meant(context, url):
-        return await _show(context, await _open_attachment(context, name), question, part)
-    url = (f"https://{url}" if _BARE_ADDRESS.match(url) else url).partition("#")[0]
-    return await _show(context, await _open_page(context, url), question, part)
+    address, _, fragment = url.partition("#")
+    page = int(match[1]) if (match := _PAGE_IN_FRAGMENT.search(fragment)) else None
+    file = url.rpartition("#")[0] if page else url  # A file's name may itself have a "#" in it.
+    if name := _attachment_meant(context, file):
+        return await _show(context, await _open_attachment(context, name), question, part, page)
+    address = f"https://{address}" if _BARE_ADDRESS.match(address) else address
+    return await _show(context, await _open_page(context, address), question, part, page)
 
 
 @tool(seconds=45, once=True, outside=True, opens=lambda file: True)
@@ -88,14 +93,24 @@ def _cite_again(context: Context, source: Source) -> Source:
     return context.cite(source.url, source.title, source.text, date=source.date)
 
 
-async def _show(context: Context, source: Source, question: str | None, part: int | None) -> Result:
+async def _show(
+    context: Context,
+    source: Source,
+    question: str | None,
+    part: int | None,
+    page: int | None = None,
+) -> Result:
     question = (question or "").strip()[:LONGEST_QUESTION]
-    text = await asyncio.to_thread(_excerpt, source, question, part or 1, context.evidence_tokens)
-    data = {**source.model_dump(), "pages": source.text.count("\f") or None}
-    return Result(text, data, summary=f"Read {source.title[:60]}")
+    pages = source.text.count("\f")
+    notes = page_notes(source.text, question, page) if pages else []
+    page = page if page and page <= pages else None
+    tokens = context.evidence_tokens
+    text = await asyncio.to_thread(_excerpt, source, question, part or 1, page, tokens)
+    data = {**source.model_dump(), "pages": pages or None}
+    return Result("\n\n".join([text, *notes]), data, summary=f"Read {source.title[:60]}")
 
 
-def _excerpt(source: Source, question: str, part: int, tokens: int) -> str:
+def _excerpt(source: Source, question: str, part: int, page: int | None, tokens: int) -> str:
     """Whatever is shown, the last line says what was not."""
     text = source.text
     spans = split(text, tokens * PART_BYTES_PER_TOKEN)
@@ -105,7 +120,8 @@ def _excerpt(source: Source, question: str, part: int, tokens: int) -> str:
     if pages := text.count("\f"):
         size += f" ({count(pages, 'page')})"
     if question and part == 1:
-        selection = best_passages([text], [question], tokens)
+        queries = [question, f"page {page} {question}"] if page else [question]
+        selection = best_passages([text], queries, tokens)
         unread = (
             f"These are only the best passages of {size}; the rest went unread. "
             "Ask another question, or give a part and no question."
@@ -115,23 +131,13 @@ def _excerpt(source: Source, question: str, part: int, tokens: int) -> str:
     if not 1 <= part <= len(spans):
         raise Problem(f"There is no part {part}: this document has {size}.")
     start, end = spans[part - 1]
-    page = text.count("\f", 0, start)
-    carried_over = [f"[Page {page}]"] if page and text[start] != "\f" else []
+    extent = f"is part {part}"
+    if page and part == 1:
+        start, part = from_page(text, page, spans)
+        end = spans[part - 1][1]
+        extent = f"runs from page {page} to the end of part {part}"
     onward = (
         f"Give part={part + 1} to read on, or a question." if end < len(text) else "It ends here."
     )
-    shown = source.quote([*carried_over, text[start:end]])
-    return f"{shown}\n\nThis is part {part} of {size}; the others are not shown. {onward}"
-
-
-def split(text: str, size: int) -> list[tuple[int, int]]:
-    """Spans of about `size` bytes that cover a text, each ending at the largest break near by."""
-    length = max(2, size * len(text) // max(1, len(text.encode(errors="replace"))))
-    spans, start = [], 0
-    while len(text) - start > length:
-        window = (start + length // 2, start + length)
-        breaks = (text.rfind(mark, *window) for mark in ("\f", "\n\n", "\n", " "))
-        end = next((place for place in breaks if place > start), start + length)
-        spans.append((start, end))
-        start = end
-    return [*spans, (start, len(text))]
+    shown = source.quote([*carried_over(text, start, end), text[start:end]])
+    return f"{shown}\n\nThis {extent} of {size}; the others are not shown. {onward}"
