@@ -9,7 +9,7 @@ from itertools import groupby, islice, pairwise
 from agent.evidence.index import LONGEST_SENTENCE, Index, Passage, best_first
 from agent.evidence.words import language, terms, words
 
-__all__ = ["Passage", "Selection", "best_passages"]
+__all__ = ["Passage", "Selection", "best_passages", "page_ranges"]
 
 PASSAGE_TOKENS = 110
 HEADINGS = 2  # shown above a passage: "Removed" means little without "Version 2"
@@ -164,14 +164,17 @@ def _good_matches(index: Index, scores: Mapping[int, float]) -> list[int]:
     return list(best.values())
 
 
-def _named_pages(index: Index, query: str) -> list[int]:
-    """The sentences of the pages that a query asks for by number."""
-    ranges = [
+def page_ranges(query: str) -> list[range]:
+    """The pages that a query asks for by number."""
+    return [
         range(int(first), int(last or first) + 1)
         for listed in _PAGES.findall(query)
         for first, last in re.findall(r"(\d+)(?:\s*(?:-|–|to)\s*(\d+))?", listed)
     ]
-    if not ranges:
+
+
+def _named_pages(index: Index, query: str) -> list[int]:
+    if not (ranges := page_ranges(query)):
         return []
     return [
         i for i, (_, page) in enumerate(index.places) if page and any(page in r for r in ranges)

@@ -88,6 +88,7 @@ def test_docx_keeps_headings_lists_tables_and_tracked_insertions():
         (lambda: saved(docx.Document())[:5000], "damaged"),
         (lambda: zipped("word/document.xml", b" " * 31_000_000), "too large"),
         (lambda: b"\xd0\xcf\x11\xe0" + bytes(99), "Office"),
+        (lambda: rb"{\rtf1\ansi Hello}", "RTF"),
         (lambda: b"[" * 100_000, "too deeply"),
         (lambda: b"a" * 10_000_001, "too large"),
         (lambda: b" \n", "no text"),

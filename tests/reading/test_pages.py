@@ -21,6 +21,7 @@ def read(body, head=""):
     [
         ("<h1>One</h1><p>a <b>b</b>c\n d</p><h3><div>Two</div></h3>", "# One\n\na bc d\n\n### Two"),
         ("<ul><li>a<ol start=3><li>b<li>c</ol><li><p>d</ul>e", "- a\n  3. b\n  4. c\n- d\n\ne"),
+        ("<ol reversed><li>bronze<li>silver<li>gold</ol>", "3. bronze\n2. silver\n1. gold"),
         ("<p>a<br>b<br><br><br>c", "a\nb\n\nc"),
         ("<p>10<sup>3</sup> m<sup><a href='#n'>[4]</a></sup>", "10^3 m"),
         ("<p><span>Price</span><span>12</span> <span>T</span><span>ea</span>", "Price 12 Tea"),
@@ -123,6 +124,7 @@ def test_a_repeated_paragraph_is_dropped_unless_repetition_is_the_text():
     said = "<p>" + "The wick must be trimmed. " * 5 + "</p>"
     assert read(STORY + said * 2).text.count("wick") == 5
     assert read(said * 4).text.count("wick") == 20
+    assert read(f"{STORY}<h2>Lamp</h2>{said}<h2>Stove</h2>{said}").text.count("wick") == 10
 
 
 def test_teasers_are_dropped_around_an_article_but_not_in_it():

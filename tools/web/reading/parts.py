@@ -2,6 +2,7 @@
 
 import re
 
+from agent.evidence.passages import page_ranges
 from tools._wording import count
 
 from ._parsers.document import NO_TEXT_LAYER
@@ -9,9 +10,6 @@ from ._parsers.document import NO_TEXT_LAYER
 LONGEST_HEADER = 4_000
 MOST_RANGES = 10  # of pages, in a note
 
-_PAGES_IN_QUESTION = re.compile(
-    r"\b(?:pages?|pp?\.|pg\.?)\s*(\d{1,5})(?:\s*(?:-|–|to|and)\s*(\d{1,5}))?\b", re.I
-)
 _TABLE_HEADER = re.compile(r"^.++\n(?=.*\|)[ |:]*+-[-|: ]*+$", re.M)
 
 
@@ -50,7 +48,7 @@ def carried_over(text: str, start: int, end: int) -> list[str]:
 def page_notes(text: str, question: str, linked: int | None) -> list[str]:
     """Which pages of a PDF were asked for in vain, and which could not be read."""
     pages, notes = text.split("\f")[1:], []
-    asked = [int(n) for pair in _PAGES_IN_QUESTION.findall(question) for n in pair if n]
+    asked = [n for named in page_ranges(question) for n in (named.start, named.stop - 1)]
     for n in dict.fromkeys([*asked, linked or 1]):
         if not 1 <= n <= len(pages):
             notes.append(f"There is no page {n}: this document has {count(len(pages), 'page')}.")

@@ -4,7 +4,7 @@
 2. Around an article, drop the teasers of other pages.
 3. Narrow down to the element that holds nearly all the remaining prose, but not past a price.
 4. Drop bare links, unless they are what a page or a list is for, and the badges of forum posts.
-5. Drop repeated paragraphs.
+5. Drop paragraphs that are repeated under one heading.
 """
 
 import re
@@ -239,10 +239,11 @@ def _is_badge(block: Block) -> bool:
 
 def _without_repeats(blocks: list[Block]) -> list[Block]:
     """Pages repeat text for other screen sizes, and replies quote what they answer."""
-    seen, once = set(), []
+    seen, once, heading = set(), [], ""
     for block in blocks:
-        if block.size <= _LONG or block.tag == "pre" or block.text not in seen:
+        heading = block.text if block.tag in HEADINGS else heading  # one warning, two products
+        if block.size <= _LONG or block.tag == "pre" or (heading, block.text) not in seen:
             once.append(block)
-        seen.add(block.text)
+        seen.add((heading, block.text))
     # Where most of the text is repetition, as in a log or a song, it is meant.
     return once if sum(b.size for b in once) > sum(b.size for b in blocks) / 2 else blocks

@@ -52,6 +52,8 @@ def parse(data: bytes, media_type: str = "", name: str = "") -> Document:
         raise Unreadable(
             "This is an old or password-protected Office file; save it as a plain DOCX or PDF."
         )
+    elif data.startswith(b"{\\rtf"):
+        raise Unreadable("This is an RTF file; save it as DOCX, PDF or plain text.")
     else:
         document = _read_text(data, media_type.lower(), file.suffix.lower(), name)
     if not document.text.strip():

@@ -90,13 +90,16 @@ class Layout:
         self.root.end = len(self.blocks)
 
     def _walk(self, parent: Element, box: Box, in_link: bool) -> None:
-        number = _number(parent.get("start"), 1) if parent.tag == "ol" else None
+        step, number = 1, None
+        if parent.tag == "ol":
+            step = 1 if parent.get("reversed") is None else -1
+            number = _number(parent.get("start"), 1 if step > 0 else len(parent.findall("li")))
         self._write(parent.text, in_link)
         for element in parent:
             tag = element.tag
             if tag == "li":
                 self._item(element, box, in_link, "- " if number is None else f"{number}. ")
-                number = None if number is None else number + 1
+                number = None if number is None else number + step
             elif tag in _BLOCKS:
                 self._block(element, box, in_link)
             elif tag == "br":
