@@ -160,7 +160,10 @@ class _Checker:
     def _is_misplaced(self, detail: Detail, text: str, n: int, other: int) -> bool:
         """Whether a figure from the other source is said of something that only n is about."""
         clause = next((c for c in CLAUSE_BREAK.split(text) if detail.text in c), "")
-        named = names(clause) if figures(detail.text) else []
+        kinds = [figure.kind for figure in figures(clause)]
+        # "Lasts 17 hours instead of 10 hours" speaks of two things.
+        is_alone = any(kinds.count(figure.kind) == 1 for figure in figures(detail.text))
+        named = names(clause) if is_alone else []
         ours, theirs = (partial(has_name, self.reading(m).index) for m in (n, other))
         is_ours = bool(named) and all(map(ours, named)) and not any(map(theirs, named))
         has_own = any(theirs(name) and not ours(name) for name in names(text))

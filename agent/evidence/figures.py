@@ -64,8 +64,8 @@ _BEFORE_SPAN = re.compile(
 _HOW_OFTEN = re.compile(r"[ -](?:(?:an?|per|each|every) (?:day|week|month|year|hour)|\w+ly\b)")
 _MINUS = re.compile(r"(?:^|[\s(|:=])[-−]\Z|\bminus \Z")
 _LOSS = re.compile(
-    r"\b(?:los[est]|f[ae]ll|dr[oi]p|d[ei](?:clin|creas|ficit|scount|p)|down|shr[aiu]nk|cut|reduc"
-    r"|contract|sl[iu][dpm]|plung|lower|less|below|negative|off\b|sav)",
+    r"\b(?:los[est]|f[ae]ll|drop|dip|declin|decreas|deficit|discount|down|shr[aiu]nk|cut|reduc"
+    r"|contract|sli[dp]|slump|plung|lower|less|below|negative|off\b|sav)",
     re.IGNORECASE,
 )
 _MODEL = re.compile(r"[A-Za-z]+(?<![\d ]x)\Z")  # M3 or H100, but not 1920x1080
@@ -148,11 +148,10 @@ def figures(text: str) -> list[Figure]:
     previous_end = 0
     text = re.sub(r"(?<=[mt])\^2", "²", text)  # as the readers write a superscript
     for match in _FIGURE.finditer(text):
-        if match["article"] and not _BEFORE_SPAN.search(
-            text, max(0, match.start() - 8), match.start()
-        ):
+        at = match.start()
+        if match["article"] and not _BEFORE_SPAN.search(text, max(0, at - 8), at):
             continue
-        is_range = found and _RANGE.fullmatch(text, previous_end, match.start())
+        is_range = found and _RANGE.fullmatch(text, previous_end, at)
         if match["digits"] or match["spelled"] or match["fraction"]:
             figure = _number(match)
             if is_range:
@@ -206,7 +205,7 @@ def _number(match: re.Match[str]) -> Figure:
         end = link.end()
     if fold(match[0]) in numerals.TIMES:
         is_rate = _HOW_OFTEN.match(text, end)  # unlike "once it is dry", or "twice as far"
-        return Figure(match[0], "times" if is_rate else "", frozenset(values), minor=not is_rate)
+        return Figure(match[0], "times" if is_rate else "", frozenset(values), minor=True)
     if digits and (model := _MODEL.search(before)) and not CURRENCY.search(before):
         return Figure(model[0] + digits, model[0].lower(), frozenset(values))
 

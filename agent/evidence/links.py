@@ -7,8 +7,9 @@ from agent.evidence.sentences import plain
 
 EDGE_WORDS = 5
 FEWEST_WORDS = 3  # fewer may well stand earlier in the page too
-# Where the page may differ from its text: a dropped footnote follows a pause, and ^ is ours.
-_JOINT = re.compile(r"(?<=[,;:)]) |(?<!\S)\S*\^\S*")
+# Where the page may differ from its text: a dropped footnote follows a pause, ^ is ours, and
+# __this__ may be either emphasis or code.
+_JOINT = re.compile(r"\n|(?<=[,;:]) |(?<!\S)(?:\S*\^|`?[*_]{1,2}[^\s*_])\S*")
 
 
 def link_to(url: str, sentence: str, page: int | None) -> str:
@@ -24,7 +25,7 @@ def link_to(url: str, sentence: str, page: int | None) -> str:
 
 def _prose(sentence: str) -> str:
     # Naming only the ends keeps the address short, and spans what extraction dropped in between.
-    runs = [run.split() for line in sentence.split("\n") for run in _JOINT.split(plain(line))]
+    runs = [plain(run).split() for run in _JOINT.split(sentence)]
     runs = [run for run in runs if len(run) >= FEWEST_WORDS] or [max(runs, key=len)]
     if len(runs) == 1 and len(runs[0]) <= 2 * EDGE_WORDS:
         return _escape(" ".join(runs[0]))

@@ -120,10 +120,9 @@ class _Basket:
 
     def _add_headings(self, run: range) -> None:
         """Or else a passage would seem to stand under the last heading shown."""
-        for heading in islice(self.index.outline.above(run.start), HEADINGS):
-            is_title = not heading or self.index.document(heading - 1) != self.index.document(
-                heading
-            )
+        index = self.index
+        for heading in islice(index.outline.above(run.start), HEADINGS):
+            is_title = not heading or index.document(heading - 1) != index.document(heading)
             if heading not in self._taken and not is_title:
                 self._add(range(heading, heading + 1))
 

@@ -16,7 +16,7 @@ _BREAK = re.compile(
 )
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:[^\s()]|\([^\s()]*\))*\)")
 _MARKUP = re.compile(
-    r"`([^`]+)`|^(?:(?:#{1,6}|[-*+•>]|\d{1,3}[.)]) )+|^\||\|$|`|\*\*|~~|</?su[pb]>"
+    r"^(?:(?:#{1,6}|[-*+•>]|\d{1,3}[.)]) )+|^\||\|$|`|\*\*|~~|</?su[pb]>"
     r"|(?<!\w)[*_]{1,2}(?=[^\s*_])|(?<=[^\s*_])[*_]{1,2}(?!\w)|\\(?=[^\w\s])"
 )
 # In a PDF a full line that stops short of punctuation goes on, even to a name or a number.
@@ -65,4 +65,4 @@ def _pieces(text: str, start: int, end: int, longest: int | None) -> Iterator[Sp
 def plain(markdown: str) -> str:
     """A line as a reader sees it: without bullets, emphasis, link targets or a row's outer bars."""
     text = _LINK.sub(r"\1", markdown.replace("\0", ""))
-    return " ".join(_MARKUP.sub(r"\1", " ".join(text.split())).split())
+    return " ".join(_MARKUP.sub("", " ".join(text.split())).split())

@@ -39,6 +39,7 @@ from tests.evidence.test_citations import BREAD, REVIEW, only, sources
             "Info@mill.example",
             "groups@mill.example",
         ),
+        ("Take the tablets {} with food.", "every day", "once a day", None),
         ("{} your doctor if the rash spreads.", "Contact", "Consult", None),
         ("{} leftovers in the fridge.", "Keep", "Store", None),
         ("{} the city's largest parks.", "It is the third of", "It is one of", None),
@@ -77,6 +78,12 @@ def test_figures_cannot_change_places_between_sources(aster, birch, found):
     pages = sources("The Aster costs $999.", "The Birch costs $749.")
     answer = f"The Aster costs ${aster} and the Birch costs ${birch} [1][2]."
     assert [citation.found for citation in check(answer, pages)] == [found, found]
+
+
+def test_one_clause_may_set_two_sources_figures_side_by_side():
+    pages = sources("The Aster lasts 10 hours.", "The Birch lasts 17 hours.")
+    answer = "Unlike the Aster, the Birch lasts 17 hours instead of 10 hours [1][2]."
+    assert False not in [citation.found for citation in check(answer, pages)]
 
 
 def test_a_source_that_has_another_figure_for_its_subject_disagrees():

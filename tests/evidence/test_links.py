@@ -14,7 +14,7 @@ HTML = """<!doctype html><meta charset="utf-8"><h1>Aero</h1>
 <table><tr><td>Model<td>Price<tr id="row"><td>Aero<td>$899</table>
 <p id="note">The hinge,<sup><a href="#n">[4]</a></sup> made of steel, opens flat.</p>
 <p id="area">It covers 600 cm<sup>2</sup> of a desk when shut.</p>
-<p id="code">Drivers call <code>__init__</code> with <code>**options</code> first.</p>
+<p id="code">Drivers call <code>__init__</code> with <code>**options</code> before all else.</p>
 <p id="break">Shop hours<br>monday to friday, all day.</p>
 <p id="chinese">它很轻。键盘有背光，非常好用。</p>
 """
@@ -35,7 +35,7 @@ The hinge, made of steel, opens flat.
 
 It covers 600 cm^2 of a desk when shut.
 
-Drivers call `__init__` with `**options` first.
+Drivers call __init__ with **options before all else.
 
 Shop hours
 monday to friday, all day.
