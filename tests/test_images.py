@@ -182,6 +182,7 @@ async def failure(dogeared, server, reply):
     ("reply", "expected"),
     [
         (openai_error(401, "invalid_api_key", "Wrong key sk-***0123456789"), "OPENAI_API_KEY"),
+        (openai_error(401, None, "This key was revoked for your safety."), "OPENAI_API_KEY"),
         (openai_error(403, None, "Your organization must be verified."), "not allowed to draw"),
         (openai_error(400, "moderation_blocked", "Rejected."), "content rules"),
         (openai_error(400, "billing_hard_limit_reached", "Limit reached."), "credit is used up"),

@@ -137,7 +137,8 @@ def _too_slow(settings: PictureSettings) -> Problem:
 
 
 def _explain(failure: Failure, painter: Painter, model: str) -> Problem:
-    if failure.status < 500 and failure.says(_REFUSED) and not failure.unpaid:
+    is_about_account = failure.status == 401 or failure.unpaid
+    if failure.status < 500 and failure.says(_REFUSED) and not is_about_account:
         return Unsuitable("The picture service declined to draw this, under its content rules.")
     return (Unusable if failure.turned_away else Problem)(_cause(failure, painter, model))
 
