@@ -23,7 +23,6 @@ RATE = "only one of the sentence and the source gives {} as a rate, such as per 
 
 _CARRIES_ON = re.compile(r"(?:it|its|this|that|they|their|these|he|his|she|her)\b")
 _ORDINAL = re.compile(r"\w*(?:first|second|third|th|\d(?:st|nd|rd))\b", re.IGNORECASE)
-_SCALE_NOTE = r"\(\W?(?:[mk]|[mb]n|000s?)\)|[($€£] ?(?:m|b)illions?\b|\bin (?:thousand|[mb]illion)s"
 _STRUCK = re.compile(r"~~.+?~~")
 _FORMER = re.compile(
     r"\b(?:was|were|from|instead of|(?:origin|norm|usu)al\w*|regular\w*|previous\w*|list|old)\b",
@@ -37,15 +36,17 @@ def look_for(match: Match, text: str, figure: Figure, claimed: list[Figure]) -> 
     if figure.minor:
         return search.contradiction()
     detail = search.result()
-    if detail.found and _heads_another_section(match, detail.sentences, search.other_terms):
+    if not (detail.found and detail.sentences):
+        return detail
+    if _heads_another_section(match, detail.sentences, search.other_terms):
         return detail._replace(found=None, doubt=ELSEWHERE, sentences=())
     having = [match.index.sentences[i] for i in detail.sentences]
-    if detail.found and having and all("~~" in s for s in having) and not _FORMER.search(text):
+    if all("~~" in s for s in having) and not _FORMER.search(text):
         standing = (other for s in having for other in figures(plain(_STRUCK.sub("", s))))
         if not any(other.states(figure) for other in standing):
             return detail._replace(found=None, doubt=STRUCK)
     same = [f for i in detail.sentences for f in match.reading.figures(i) if f.states(figure)]
-    if detail.found and same and all(bool(other.per) != bool(figure.per) for other in same):
+    if same and all(bool(other.per) != bool(figure.per) for other in same):
         return detail._replace(found=None, doubt=RATE)
     return detail
 
@@ -53,7 +54,7 @@ def look_for(match: Match, text: str, figure: Figure, claimed: list[Figure]) -> 
 def _heads_another_section(match: Match, stating: tuple[int, ...], rest: set[str]) -> bool:
     """As "Version 2" does, when the rest of the claim stands under "Version 1"."""
     outline = match.index.outline
-    if not stating or not all(i in outline.levels for i in stating):
+    if not all(i in outline.levels for i in stating):
         return False
     said = [i for i in match.saying(rest) if i not in outline.levels]
     return bool(said) and set(outline.above(said[0])).isdisjoint(stating)
@@ -130,7 +131,7 @@ class _Search:
         scaled = {round(v * scale) for v in other.values for scale in (1e3, 1e6, 1e9)}
         is_alike = not other.kind or other.kind == self.figure.kind
         is_scaled = is_alike and not scaled.isdisjoint(map(round, self.figure.values))
-        return is_scaled and bool(self.match.index.matching(_SCALE_NOTE))
+        return is_scaled and self.match.reading.has_scale_note
 
     def _keeps_to_limit(self, i: int) -> bool:
         """As "It costs $749" does for "under $900"."""

@@ -30,6 +30,7 @@ _CONNECTIVE = re.compile(
     re.IGNORECASE,
 )
 _DENIAL = re.compile(r"(?:\b(?:not|no|never|cannot)|n['’]t) (?!only|just)(\w+(?: \w+){0,2})")
+_SCALE_NOTE = r"\(\W?(?:[mk]|[mb]n|000s?)\)|[($€£] ?(?:m|b)illions?\b|\bin (?:thousand|[mb]illion)s"
 _RELATIVE_TIME = (
     r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|tonight|ago"
     r"|(?:this|last|next) (?:year|month|week))\b"
@@ -74,6 +75,11 @@ class Reading:
     def speaks_of_now(self) -> bool:
         """Whether it dates things from the day of writing, as news does."""
         return bool(self.index.matching(_RELATIVE_TIME))
+
+    @cached_property
+    def has_scale_note(self) -> bool:
+        """Whether it says that some figures are in thousands or millions, as "($m)" does."""
+        return bool(self.index.matching(_SCALE_NOTE))
 
     @cached_property
     def language(self) -> str | None:

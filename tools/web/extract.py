@@ -102,7 +102,7 @@ async def _show(
 ) -> Result:
     question = (question or "").strip()[:LONGEST_QUESTION]
     pages = source.text.count("\f")
-    notes = page_notes(source.text, question, page) if pages else []
+    notes = await asyncio.to_thread(page_notes, source.text, question, page) if pages else []
     page = page if page and page <= pages else None
     tokens = context.evidence_tokens
     text = await asyncio.to_thread(_excerpt, source, question, part or 1, page, tokens)

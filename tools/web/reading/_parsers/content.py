@@ -13,10 +13,10 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 
 from .folds import unfolds
-from .layout import HEADINGS, Block, Box, Layout
+from .layout import HEADINGS, SIGN, Block, Box, Layout
 from .names import COMMENTS, EVERYDAY, LIKELY, MAYBE, SURELY, is_variant, leads_elsewhere, names_of
 
-_CURRENCY = r"(?:[$¢-¥₠-₿]|\b(?:USD|EUR|GBP|CHF|kr|zł)\b)"
+_CURRENCY = rf"(?:{SIGN}|\b(?:USD|EUR|GBP|CHF|kr|zł)\b)"
 _PRICE = re.compile(rf"{_CURRENCY}\s?\d|\d\s?{_CURRENCY}")
 _DIGIT = re.compile(r"\d")
 _CONTROLS = ("button", "input", "select", "textarea", "iframe")

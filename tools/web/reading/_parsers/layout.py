@@ -31,14 +31,14 @@ _INLINE_CLUTTER = re.compile(
     r"|katex-html"  # The formula again, in the order in which it is drawn.
 )
 _LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#]+)")
-_SIGN = "[$¢-¥₠-₿]"
+SIGN = "[$¢-¥₠-₿]"
 # Two pieces of text, with a NUL between them, that are separate figures on a styled page.
 _FIGURES_MEET = re.compile(
-    rf"[\d%a-z]\0[A-Z]{{0,2}}{_SIGN}"
-    rf"|(?:{_SIGN}\s?[\d.,]*\d|(?<!\S)[\d.,]+\s?{_SIGN}|\d%)\0(?:\d|[-−]\d+\s?%)"
+    rf"[\d%a-z]\0[A-Z]{{0,2}}{SIGN}"
+    rf"|(?:{SIGN}\s?[\d.,]*\d|(?<!\S)[\d.,]+\s?{SIGN}|\d%)\0(?:\d|[-−]\d+\s?%)"
     r"|\d\0\d+\s?%"
 )
-_FIGURE_START = re.compile(rf"[-−]?\d|[A-Z]{{0,2}}{_SIGN}")
+_FIGURE_START = re.compile(rf"[-−]?\d|[A-Z]{{0,2}}{SIGN}")
 _SET_APART = ("a", "span", "time", "label", "del", "ins", "s", "strike", "data")
 _LEAVES = frozenset({"td", "th", "p", "div"})  # These may hold only an icon or an old price.
 _BREAK = "\0"  # Stands for <br> until white space is collapsed. The parser leaves no NUL in text.
